@@ -1,0 +1,76 @@
+package feed
+
+import (
+	"encoding/base64"
+	"encoding/binary"
+	"hash/crc32"
+	"math"
+)
+
+// The first byte of a cursor or live token says which it is, and in what layout.
+const (
+	cursorLayout    = 1
+	liveTokenLayout = 2
+)
+
+// Cursor is a position in one feed. It grants no access.
+type Cursor struct {
+	Entry
+	// AsOf is the log position at which the walk began, and Rank the entry's
+	// rank in that walk. Only cursors of a moving feed carry them.
+	AsOf int64
+	Rank int
+}
+
+// seed ties a checksum to the feed, so that a cursor fails it in any other.
+func (f Feed) seed() uint32 {
+	order := uint32(f.Sort) << 1
+	if f.Ascending {
+		order |= 1
+	}
+	return crc32.Update(order, crc32.IEEETable, []byte(f.List))
+}
+
+// EncodeCursor returns the opaque form of c.
+func (f Feed) EncodeCursor(c Cursor) string {
+	e := encoder{append(make([]byte, 0, 32+len(c.Member)), cursorLayout)}
+	e.number(c.Score)
+	e.text(c.Member)
+	if f.Moves() {
+		e.number(c.AsOf)
+		e.number(int64(c.Rank))
+	}
+	return seal(f.seed(), e.out)
+}
+
+// DecodeCursor reverses EncodeCursor, or fails with BadCursor.
+func (f Feed) DecodeCursor(text string) (Cursor, error) {
+	d := unseal(f.seed(), cursorLayout, text)
+	c := Cursor{Entry: Entry{Score: d.number(), Member: d.text()}}
+	valid := c.Score >= -maxScore && c.Score <= maxScore && isStoredKey(c.Member)
+	if f.Moves() {
+		c.AsOf, c.Rank = d.number(), int(d.number())
+		valid = valid && c.AsOf > 0 && c.Rank >= 0 && c.Rank <= math.MaxInt32
+	}
+	if !valid || !d.done() {
+		return Cursor{}, Errorf(BadCursor, "expected a cursor from this list in this order, got %.64q", text)
+	}
+	return c, nil
+}
+
+// seal appends a checksum, which catches damage and is no signature, and encodes the whole.
+func seal(seed uint32, payload []byte) string {
+	payload = binary.BigEndian.AppendUint32(payload, crc32.Update(seed, crc32.IEEETable, payload))
+	return string(base64.RawURLEncoding.AppendEncode(make([]byte, 0, 96), payload))
+}
+
+// unseal returns a decoder of what follows the layout byte; a failed one if anything is amiss.
+func unseal(seed uint32, layout byte, text string) decoder {
+	data, err := base64.RawURLEncoding.DecodeString(text)
+	end := len(data) - crc32.Size
+	if err != nil || end < 1 || data[0] != layout ||
+		crc32.Update(seed, crc32.IEEETable, data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+		return decoder{failed: true}
+	}
+	return decoder{rest: string(data[1:end])}
+}

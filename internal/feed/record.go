@@ -1,0 +1,126 @@
+package feed
+
+// Node is anything with an id.
+type Node interface {
+	ID() Ref
+}
+
+// Record is a row of SQL. A record that was read is shared: copy it before changing it.
+type Record interface {
+	Node
+	// Fields visits the stored fields, key first. It is the one description of
+	// a record that SQL and the cache's encoding both follow.
+	Fields(Fields)
+	// Listings says where the record appears. Lists are derived from it alone.
+	Listings() []Listing
+}
+
+// RecordOf constrains P to be *T where that is a Record.
+type RecordOf[T any] interface {
+	*T
+	Record
+}
+
+// Fields receives a record's fields by column name, to read or to fill them.
+type Fields interface {
+	Text(column string, value *string)
+	Int(column string, value *int)
+	Bool(column string, value *bool)
+	Float(column string, value *float64)
+	Time(column string, value *Time)
+	Ref(column string, value *Ref)
+	// Lines holds strings that contain no line break.
+	Lines(column string, value *[]string)
+	Bytes(column string, value *[]byte)
+	OptionalText(column string, value **string)
+	OptionalInt(column string, value **int)
+	OptionalFloat(column string, value **float64)
+	OptionalTime(column string, value **Time)
+}
+
+// Votable is a record that users vote on.
+type Votable interface {
+	Record
+	Votes() *Tally
+}
+
+// Viewable is a record whose views are counted.
+type Viewable interface {
+	Record
+	Views() *Audience
+}
+
+// Commentable is a record that comments hang from.
+type Commentable interface {
+	Record
+	// CommentTotal counts its comments and their replies, without deleted ones.
+	CommentTotal() *int
+	// CommentList holds its top-level comments.
+	CommentList() List
+}
+
+// Guarded is a record that may belong to a private channel.
+type Guarded interface {
+	Record
+	// Guard is the key of the channel whose members alone may see it, or "" if it is public.
+	Guard() string
+}
+
+// Owned is a record that only one user may see.
+type Owned interface {
+	Record
+	Owner() string
+}
+
+// Tally is the vote count of a Votable.
+type Tally struct {
+	// VoteCount is StartingVotes plus one per Vote.
+	VoteCount int
+	// StartingVotes came from an import, without voters.
+	StartingVotes int
+}
+
+// Votes returns the tally for changing.
+func (t *Tally) Votes() *Tally { return t }
+
+func (t *Tally) fields(f Fields) {
+	f.Int("vote_count", &t.VoteCount)
+	f.Int("starting_votes", &t.StartingVotes)
+}
+
+// Audience is the view count of a Viewable.
+type Audience struct {
+	// ViewCount is StartingViews plus the views recorded here.
+	ViewCount int
+	// StartingViews came from an import.
+	StartingViews int
+}
+
+// Views returns the counts for changing.
+func (a *Audience) Views() *Audience { return a }
+
+func (a *Audience) fields(f Fields) {
+	f.Int("view_count", &a.ViewCount)
+	f.Int("starting_views", &a.StartingViews)
+}
+
+// StoredKinds lists every kind that has a table.
+var StoredKinds = []Kind{
+	KindUser, KindPost, KindContent, KindComment, KindChannel, KindMember, KindVideo, KindProduct,
+	KindVote, KindWatchEntry, KindNotification, KindCheckIns, KindReceipt,
+}
+
+var makers = [...]func() Record{
+	KindUser: blank[User], KindPost: blank[Post], KindContent: blank[Content], KindComment: blank[Comment],
+	KindChannel: blank[Channel], KindMember: blank[Member], KindVideo: blank[Video], KindProduct: blank[Product],
+	KindVote: blank[Vote], KindWatchEntry: blank[WatchEntry], KindNotification: blank[Notification],
+	KindCheckIns: blank[CheckIns], KindReceipt: blank[Receipt],
+}
+
+func blank[T any, P RecordOf[T]]() Record { return P(new(T)) }
+
+// New returns an empty record of a stored kind.
+func (k Kind) New() Record { return makers[k]() }
+
+// KindOf returns the kind of the record type T.
+func KindOf[T any, P RecordOf[T]]() Kind { return P(new(T)).ID().Kind }
