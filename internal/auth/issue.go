@@ -1,0 +1,36 @@
+// Package auth issues and verifies the JWT bearer tokens that identify callers.
+package auth
+
+import (
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"zfeed/internal/feed"
+)
+
+const (
+	nameClaim = "name"
+	roleClaim = "role"
+	adminRole = "admin"
+)
+
+// Issue signs a token for the actor's key, name and role. Its expiry is kept to the second.
+func Issue(secret string, actor feed.Actor, expires time.Time) (string, error) {
+	if err := checkSecret(secret); err != nil {
+		return "", err
+	}
+	// The verifying server's max-key is unknown here, so only a key that no server accepts is refused.
+	widest := feed.Limits{Key: feed.MaxKeyLimit}
+	if err := widest.CheckKey("user", actor.Key); err != nil {
+		return "", err
+	}
+	claims := jwt.MapClaims{"sub": actor.Key, "exp": expires.Unix()}
+	if actor.Name != "" {
+		claims[nameClaim] = actor.Name
+	}
+	if actor.Admin {
+		claims[roleClaim] = adminRole
+	}
+	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString([]byte(secret))
+}
