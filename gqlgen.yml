@@ -1,0 +1,97 @@
+# `go generate ./graph` reads this. Types are bound to internal/feed by name, or by an alias in graph/model.
+schema:
+  - graph/*.graphqls
+exec:
+  filename: graph/generated.go
+model:
+  filename: graph/model/generated.go
+autobind:
+  - zfeed/graph/model
+  - zfeed/internal/feed
+
+# A nested resolver takes all of its parents. Resolvers are written by hand, so no stubs are generated.
+resolver:
+  batch: true
+
+omit_complexity: true
+omit_getters: true
+omit_resolver_fields: true
+omit_root_models: true
+omit_typed_input_unmarshalers: true
+skip_mod_tidy: true
+skip_validation: true
+
+models:
+  ID: { model: zfeed/internal/feed.Ref }
+  DateTime: { model: zfeed/internal/feed.Time }
+  Int: { model: github.com/99designs/gqlgen/graphql.Int }
+  PostOrder: { model: zfeed/internal/feed.Order }
+  CommentOrder: { model: zfeed/internal/feed.Order }
+  VideoOrder: { model: zfeed/internal/feed.Order }
+  CheckIns: { model: zfeed/internal/feed.CheckInSummary }
+  LocationInput: { model: zfeed/internal/feed.Location }
+
+  Channel:
+    fields:
+      videos: &resolver { resolver: true }
+  Comment:
+    fields:
+      author: *resolver
+      subject: *resolver
+      parent: *resolver
+      ancestors: *resolver
+      viewerHasVoted: *resolver
+      replies: *resolver
+  Notification:
+    fields:
+      comment: *resolver
+  Post:
+    fields:
+      content: *resolver
+      author: *resolver
+      viewerHasVoted: *resolver
+      votingEndsAt: *resolver
+      voters: *resolver
+      comments: *resolver
+  Product:
+    fields:
+      viewerHasVoted: *resolver
+      rank: *resolver
+  User:
+    fields:
+      rank: *resolver
+      posts: *resolver
+  Video:
+    fields:
+      channel: *resolver
+      viewerHasVoted: *resolver
+      comments: *resolver
+  Viewer:
+    fields:
+      user: *resolver
+      channels: *resolver
+      watchHistory: *resolver
+      notifications: *resolver
+      unreadNotificationCount: *resolver
+      checkIns: *resolver
+  WatchEntry:
+    fields:
+      video: *resolver
+
+  CreateCommentPayload:
+    fields:
+      edge: *resolver
+  CreatePostPayload:
+    fields:
+      edge: *resolver
+  CreateVideoPayload:
+    fields:
+      edge: *resolver
+
+  UpdatePostInput:
+    fields:
+      url: &clearable { omittable: true }
+      tags: *clearable
+  UpdateProfileInput:
+    fields:
+      avatarUrl: *clearable
