@@ -1,0 +1,153 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocritic
+    - godox
+    - intrange
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - testifylint
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    depguard:
+      # Imports point one way:
+      #   cli > httpapi > plan, graph, resolvers > loaders > service > ledger, mirror > cache, store > feed
+      #   cli > importer > ledger
+      # Each rule lists what a layer may import of this module. Tests may import anything.
+      rules:
+        leaves:
+          list-mode: lax
+          files: ["${config-path}/internal/feed/**", "${config-path}/internal/testenv/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+        storage:
+          list-mode: lax
+          files: ["${config-path}/internal/store/**", "${config-path}/cache/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+        ledger:
+          list-mode: lax
+          files: ["${config-path}/internal/ledger/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+            - zfeed/internal/store
+        mirror:
+          list-mode: lax
+          files: ["${config-path}/internal/mirror/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+            - zfeed/internal/store
+            - zfeed/cache
+        importer:
+          list-mode: lax
+          files: ["${config-path}/internal/importer/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+            - zfeed/internal/store
+            - zfeed/internal/ledger
+        service:
+          list-mode: lax
+          files: ["${config-path}/internal/service/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+            - zfeed/internal/store
+            - zfeed/cache
+            - zfeed/internal/ledger
+            - zfeed/internal/mirror
+        loaders:
+          list-mode: lax
+          files: ["${config-path}/loaders/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+            - zfeed/internal/store
+            - zfeed/cache
+            - zfeed/internal/ledger
+            - zfeed/internal/mirror
+            - zfeed/internal/service
+        graphql:
+          list-mode: lax
+          files: ["${config-path}/internal/plan/**", "${config-path}/graph/**", "${config-path}/resolvers/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+            - zfeed/internal/service
+            - zfeed/loaders
+            - zfeed/internal/plan
+            - zfeed/graph
+            - zfeed/resolvers
+        httpapi:
+          list-mode: lax
+          files: ["${config-path}/internal/httpapi/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+            - zfeed/internal/service
+            - zfeed/loaders
+            - zfeed/internal/plan
+            - zfeed/graph
+            - zfeed/resolvers
+    errcheck:
+      exclude-functions:
+        - (*database/sql.Tx).Rollback
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,*testing.B,testing.TB" }]
+        - name: context-keys-type
+        - name: dot-imports
+        - name: error-return
+        - name: error-strings
+        - name: increment-decrement
+        - name: indent-error-flow
+        - name: package-comments
+        - name: range
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: unreachable-code
+        - name: var-declaration
+        - name: var-naming
+    testifylint:
+      disable:
+        - float-compare # scores and decoded JSON numbers are compared exactly
+        - require-error # a test may go on after a wrong error
+  exclusions:
+    presets:
+      - std-error-handling
+    paths:
+      - node_modules
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+  settings:
+    goimports:
+      local-prefixes:
+        - zfeed
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
