@@ -29,9 +29,6 @@ func StartMariaDB(t TB) *MariaDB {
 	server := program(t, "mariadbd", "/usr/sbin/mariadbd")
 	install := program(t, "mariadb-install-db")
 	dir := tempDir(t, "mariadb")
-	addr, port := freeAddr(t)
-	m := &MariaDB{Addr: addr, Password: rand.Text()}
-	m.URL = (&url.URL{Scheme: "mysql", User: url.UserPassword(user, m.Password), Host: addr, Path: database}).String()
 
 	common := []string{"--no-defaults", "--datadir=" + filepath.Join(dir, "data"), "--tmpdir=" + dir,
 		"--skip-name-resolve", "--innodb-log-file-size=8M", "--innodb-flush-log-at-trx-commit=0"}
@@ -40,6 +37,9 @@ func StartMariaDB(t TB) *MariaDB {
 	}
 	run(t, exec.Command(install, slices.Concat(common, []string{"--skip-test-db"})...))
 
+	addr, port := freeAddr(t)
+	m := &MariaDB{Addr: addr, Password: rand.Text()}
+	m.URL = (&url.URL{Scheme: "mysql", User: url.UserPassword(user, m.Password), Host: addr, Path: database}).String()
 	initFile := filepath.Join(dir, "init.sql")
 	statements := fmt.Appendf(nil, "CREATE DATABASE %s CHARACTER SET utf8mb4;\nGRANT ALL ON *.* TO '%s'@'%s' IDENTIFIED BY '%s';\n",
 		database, user, loopback, m.Password)
