@@ -1,0 +1,229 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"zfeed/internal/feed"
+)
+
+// Result is the outcome of a query or mutation.
+type Result struct {
+	// Data is the caller's buffer with a JSON object or null appended.
+	Data   []byte
+	Errors gqlerror.List
+}
+
+// run is one execution. It loads values into flat, reused slices that refer to
+// one another by index, and then writes them out.
+type run struct {
+	operation *Operation
+	limits    *Limits
+	call      Call
+	rows      []any
+	groups    []group
+	columns   []column
+
+	out []byte
+	// end is the length that out may reach. It falls by what is written and discarded.
+	end   int
+	errs  gqlerror.List
+	spent cost
+	// overLimit, once set, replaces the whole reply.
+	overLimit *feed.Error
+}
+
+// A group is every object of one type at one place in the reply.
+type group struct {
+	selection *selection
+	// rows and columns are where its objects and fields start in the run's slices.
+	rows, columns, count int
+}
+
+// A column is one field across a group's rows.
+type column struct {
+	// first indexes the first row's item, or its span for a list.
+	first  int
+	leaves func(out []byte, row int) []byte
+	err    *gqlerror.Error
+	// nullErr is the error for a null that the schema forbids, made and logged once.
+	nullErr *gqlerror.Error
+}
+
+// An item is a yielded object or null, and the group and row that it was put in.
+type item struct {
+	object     any
+	group, row int32
+}
+
+// A span is the items of one list.
+type span struct{ start, end int }
+
+// maxPooledItems keeps a rare, huge reply from pinning its scratch memory.
+const maxPooledItems = 1 << 13
+
+var runs = sync.Pool{New: func() any { return new(run) }}
+
+// Run executes a query or mutation, appending its data to buf.
+func (o *Operation) Run(ctx context.Context, buf []byte) Result {
+	switch o.Kind() {
+	case ast.Subscription:
+		err := feed.Errorf(feed.BadUserInput, "a subscription needs WebSocket or server-sent events")
+		return Result{append(buf, null...), gqlerror.List{shown(err)}}
+	case ast.Query:
+		ctx = o.executor.config.Scope(ctx)
+	case ast.Mutation:
+	}
+	return o.execute(ctx, nil, buf)
+}
+
+// execute runs the root selection on an event, if there is one. A mutation scopes ctx itself.
+func (o *Operation) execute(ctx context.Context, event any, buf []byte) Result {
+	r := runs.Get().(*run)
+	defer r.release()
+	r.operation, r.limits = o, &o.executor.config.Limits
+	r.out, r.end = buf, len(buf)+r.limits.ResponseBytes
+
+	ok, err := r.root(ctx, event)
+	switch {
+	case err != nil:
+		r.errs = gqlerror.List{o.executor.present(ctx, &o.program.root.fields[0], err)}
+	case r.stopped():
+		ok, r.errs = false, gqlerror.List{shown(r.overLimit)}
+	}
+	if !ok {
+		r.out = append(r.out[:len(buf)], null...)
+	}
+	for _, err := range r.errs {
+		slices.Reverse(err.Path)
+	}
+	return Result{r.out, r.errs}
+}
+
+func (r *run) release() {
+	if len(r.call.items)+len(r.call.lists)+len(r.columns) > maxPooledItems {
+		return
+	}
+	*r = run{
+		call: Call{items: emptied(r.call.items), lists: r.call.lists[:0]},
+		rows: emptied(r.rows), groups: emptied(r.groups), columns: emptied(r.columns),
+	}
+	runs.Put(r)
+}
+
+func emptied[T any](s []T) []T {
+	clear(s)
+	return s[:0]
+}
+
+// root reports false when a null reached the top.
+func (r *run) root(ctx context.Context, event any) (ok bool, err error) {
+	defer recoverInto(&err)
+	r.rows = append(r.rows, event)
+	g := r.addGroup(r.operation.program.root, 0, 1)
+	if r.operation.Kind() != ast.Mutation {
+		r.load(ctx, g)
+		return !r.stopped() && r.writeObject(ctx, &g, 0), nil
+	}
+	// Mutations run in series. Once the reply is sure to be null, the rest could not report, so they do not start.
+	r.out = append(r.out, '{')
+	r.spend(cost{fields: float64(len(g.selection.fields))})
+	for i := range g.selection.fields {
+		r.loadField(r.operation.executor.config.Scope(ctx), g, i)
+		if r.stopped() || !r.writeField(ctx, &g, i, 0) {
+			return false, nil
+		}
+	}
+	r.out = append(r.out, '}')
+	return true, nil
+}
+
+func (r *run) addGroup(s *selection, rows, count int) group {
+	g := group{selection: s, rows: rows, columns: len(r.columns), count: count}
+	r.groups = append(r.groups, g)
+	r.columns = append(r.columns, make([]column, len(s.fields))...)
+	return g
+}
+
+// spend counts again what Prepare costed, now that the length of every list is known.
+func (r *run) spend(more cost) {
+	if r.spent = r.spent.plus(more); r.overLimit == nil {
+		r.overLimit = r.spent.check(r.limits)
+	}
+}
+
+func (r *run) load(ctx context.Context, g group) {
+	r.spend(cost{fields: float64(len(g.selection.fields) * g.count)})
+	for i := range g.selection.fields {
+		if g.selection.fields[i].Resolve != nil {
+			r.loadField(ctx, g, i)
+		}
+	}
+}
+
+func (r *run) loadField(ctx context.Context, g group, i int) {
+	f := &g.selection.fields[i]
+	bound := f.binding(r.operation.bindings)
+	if r.spend(cost{edges: float64(f.edges(bound.size) * g.count)}); r.overLimit != nil || f.Resolve == nil {
+		return
+	}
+	firstItem, firstList := len(r.call.items), len(r.call.lists)
+	r.call.Parents, r.call.leaves, r.call.leafCount = r.rows[g.rows:g.rows+g.count], nil, 0
+	err := r.resolve(ctx, f, bound.args)
+
+	c := &r.columns[g.columns+i]
+	var yielded int
+	switch {
+	case f.selections == nil:
+		c.leaves, yielded = r.call.leaves, r.call.leafCount
+	case f.list:
+		c.first, yielded = firstList, len(r.call.lists)-firstList
+	default:
+		c.first, yielded = firstItem, len(r.call.items)-firstItem
+	}
+	if err == nil && yielded != g.count {
+		err = fmt.Errorf("the resolver returned %d values for %d parents", yielded, g.count)
+	}
+	if err != nil {
+		c.err = r.operation.executor.present(ctx, f, err)
+		return
+	}
+	r.loadItems(ctx, f, firstItem)
+}
+
+func (r *run) resolve(ctx context.Context, f *field, args []any) (err error) {
+	defer recoverInto(&err)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if f.wanted != WantNodes {
+		ctx = context.WithValue(ctx, wantedKey{}, f.wanted)
+	}
+	return f.Resolve(ctx, &r.call, args)
+}
+
+// loadItems sorts the objects just yielded into a group per type, and loads each.
+// An item that fits no type keeps group 0, the root's, which stands for null.
+func (r *run) loadItems(ctx context.Context, f *field, first int) {
+	items, firstGroup := r.call.items[first:], len(r.groups)
+	for _, s := range f.selections {
+		rows := len(r.rows)
+		for i := range items {
+			if it := &items[i]; it.object != nil && (!f.abstract || s.Is(it.object)) {
+				it.group, it.row = int32(len(r.groups)), int32(len(r.rows)-rows)
+				r.rows = append(r.rows, it.object)
+			}
+		}
+		if len(r.rows) > rows {
+			r.addGroup(s, rows, len(r.rows)-rows)
+		}
+	}
+	for _, g := range r.groups[firstGroup:] {
+		r.load(ctx, g)
+	}
+}

@@ -1,0 +1,150 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"unique"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"zfeed/internal/feed"
+)
+
+const typicalEventBytes = 1024
+
+// Change is any *feed.Change.
+type Change interface{ Base() *feed.Event }
+
+// Source waits for the next change. It returns nil once the changes end or done is closed.
+type Source func(done <-chan struct{}) Change
+
+// SourceOf wraps what a subscription's resolver returns.
+func SourceOf[C Change](changes <-chan C, err error) (Source, error) {
+	return func(done <-chan struct{}) Change {
+		select {
+		case change, open := <-changes:
+			if open {
+				return change
+			}
+		case <-done:
+		}
+		return nil
+	}, err
+}
+
+// Stream is one running subscription.
+type Stream struct {
+	ctx       context.Context
+	operation *Operation
+	source    Source
+	// sharing is equal for streams that render an event alike, unless the rendering is personal.
+	sharing any
+}
+
+type sharingKey struct {
+	executor  *Executor
+	program   programKey
+	variables string
+}
+
+// Subscribe starts a subscription, which ends when ctx does.
+func (o *Operation) Subscribe(ctx context.Context) (*Stream, gqlerror.List) {
+	if o.Kind() != ast.Subscription {
+		return nil, gqlerror.List{shown(feed.Errorf(feed.BadUserInput, "expected a subscription, got a %s", o.Kind()))}
+	}
+	s := &Stream{ctx: ctx, operation: o}
+	if err := s.start(); err != nil {
+		return nil, s.failure(err)
+	}
+	return s, nil
+}
+
+func (s *Stream) start() (err error) {
+	defer recoverInto(&err)
+	o := s.operation
+	root := &o.program.root.fields[0]
+
+	// The root's argument only says where to start, so it does not keep subscribers apart.
+	used := map[string]any{}
+	for _, f := range o.program.open {
+		for _, argument := range f.node.Arguments {
+			for _, name := range variablesIn(argument.Value) {
+				if value, given := o.variables[name]; given && f != root {
+					used[name] = value
+				}
+			}
+		}
+	}
+	variables, err := json.Marshal(used)
+	if err != nil {
+		return err
+	}
+	s.sharing = unique.Make(sharingKey{o.executor, o.program.key, string(variables)})
+	s.source, err = root.Subscribe(o.executor.config.Scope(s.ctx), root.binding(o.bindings).args)
+	return err
+}
+
+func (s *Stream) failure(cause error) gqlerror.List {
+	root := &s.operation.program.root.fields[0]
+	err := s.operation.executor.present(s.ctx, root, cause)
+	err.Path = ast.Path{ast.PathName(root.node.Alias)}
+	return gqlerror.List{err}
+}
+
+// Next waits for an event and returns its whole reply, which other subscribers
+// share and nobody may change. The error is io.EOF at a normal end, and a
+// gqlerror.List if the stream failed.
+func (s *Stream) Next() ([]byte, error) {
+	change := s.source(s.ctx.Done())
+	if change == nil || s.ctx.Err() != nil {
+		return nil, io.EOF
+	}
+	event := change.Base()
+	if event.Err != nil {
+		return nil, s.failure(event.Err)
+	}
+
+	// The first subscriber renders for all, so its leaving must not cancel the
+	// work. A personal rendering never enters the memo.
+	var reply []byte
+	shared, err := feed.Once(&event.Memo, s.sharing, func() (_ []byte, err error) {
+		var personal bool
+		if reply, personal, err = s.render(context.WithoutCancel(s.ctx), change); personal {
+			return nil, err
+		}
+		return reply, err
+	})
+	if err == nil && shared == nil && reply == nil {
+		reply, _, err = s.render(s.ctx, change)
+	}
+	switch {
+	case s.ctx.Err() != nil:
+		return nil, io.EOF
+	case err != nil:
+		return nil, s.failure(err)
+	case shared != nil:
+		return shared, nil
+	}
+	return reply, nil
+}
+
+func (s *Stream) render(ctx context.Context, change Change) (reply []byte, personal bool, err error) {
+	config := &s.operation.executor.config
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(config.Limits.EventTime, DefaultLimits.EventTime))
+	defer cancel()
+	ctx = config.Scope(ctx)
+
+	result := s.operation.execute(ctx, change, append(make([]byte, 0, typicalEventBytes), `{"data":`...))
+	reply = result.Data
+	if result.Errors != nil {
+		errs, err := json.Marshal(result.Errors)
+		if err != nil {
+			return nil, false, err
+		}
+		reply = append(append(reply, `,"errors":`...), errs...)
+	}
+	return append(reply, '}'), config.Personal(ctx), nil
+}
