@@ -1,0 +1,43 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/pressly/goose/v3"
+)
+
+// A dialect is everything that differs between SQLite and PostgreSQL.
+type dialect struct {
+	name  string
+	goose goose.Dialect
+	// exclusively runs a migration so that processes starting together do not collide.
+	exclusively func(ctx context.Context, migrate func(...goose.ProviderOption) error) error
+
+	// begin starts a write transaction. With forUpdate on its first read, it holds the log's lock.
+	begin     func(ctx context.Context, db *sql.DB) (*sql.Tx, error)
+	forUpdate string
+	// snapshot starts a transaction in which every read sees one moment.
+	snapshot func(ctx context.Context, db *sql.DB) (*sql.Tx, error)
+
+	// textSet is a table, with one column named value, of the strings that textSetArg binds to a parameter.
+	textSet    func(parameter, alias string) string
+	textSetArg func([]string) any
+	// inTextSet tests membership of such a parameter, in a way that an index can answer.
+	inTextSet func(parameter string) string
+
+	// rowSource is a SELECT of rows with these column types, which execRows binds.
+	rowSource func(types []string) string
+	execRows  func(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error
+
+	unavailable func(error) bool
+}
+
+// Column types, as PostgreSQL names them.
+const (
+	textColumn  = "text"
+	intColumn   = "bigint"
+	boolColumn  = "boolean"
+	floatColumn = "float8"
+	bytesColumn = "bytea"
+)

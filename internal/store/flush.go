@@ -1,0 +1,232 @@
+package store
+
+import (
+	"bytes"
+	"database/sql"
+	"math/rand/v2"
+	"slices"
+
+	"zfeed/internal/feed"
+)
+
+// recordsPerCommit splits a large write over several log rows, so that
+// applying one never holds Redis up for long.
+const recordsPerCommit = 500
+
+// flush writes the accepted changes and adds their commits.
+func (g *group) flush() {
+	changed := slices.DeleteFunc(g.dirty, func(r *row) bool {
+		r.dirty = false
+		return sameRecord(r.stored, r.accepted)
+	})
+	g.dirty = nil
+	size := recordsPerCommit
+	if g.reset {
+		size = max(1, len(changed))
+	}
+	for rows := range slices.Chunk(changed, size) {
+		commit := g.nextCommit()
+		g.saveRecords(rows)
+		lists := g.diffLists(rows)
+		g.saveEntries(lists)
+		g.saveLists(lists)
+		for _, r := range rows {
+			r.stored, r.announce = r.accepted, false
+			if !g.reset {
+				commit.Records = append(commit.Records, r.ref)
+			}
+		}
+		if !g.reset {
+			commit.Lists = lists
+		}
+	}
+}
+
+func sameRecord(a, b feed.Record) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return bytes.Equal(feed.Encode(make([]byte, 0, 256), a), feed.Encode(make([]byte, 0, 256), b))
+}
+
+func (g *group) nextCommit() *feed.Commit {
+	commit := &feed.Commit{Mark: feed.Mark{Position: g.head.Position + 1, Stamp: rand.Int64()}, Follows: g.head.Stamp, Reset: g.reset}
+	g.head, g.commits = commit.Mark, append(g.commits, commit)
+	if g.reset {
+		g.horizon = commit.Position
+	}
+	return commit
+}
+
+func (g *group) saveRecords(rows []*row) {
+	saved, deleted := map[feed.Kind][][]any{}, map[feed.Kind][][]any{}
+	for _, r := range rows {
+		if kind := r.ref.Kind; r.accepted != nil {
+			saved[kind] = append(saved[kind], valuesOf(r.accepted))
+		} else {
+			deleted[kind] = append(deleted[kind], []any{r.ref.Key})
+		}
+	}
+	for kind, values := range saved {
+		g.execRows(values, tables[kind].upsert)
+	}
+	for kind, keys := range deleted {
+		g.execRows(keys, func(d *dialect) string {
+			return `DELETE FROM ` + tables[kind].name + ` WHERE key IN (` + d.rowSource([]string{textColumn}) + `)`
+		})
+	}
+}
+
+// diffLists compares where the records were listed with where they are now.
+func (g *group) diffLists(rows []*row) []feed.ListChange {
+	var lists []feed.ListChange
+	index := map[feed.List]int{}
+	note := func(list feed.List, item feed.ItemChange) {
+		i, known := index[list]
+		if !known {
+			i, index[list] = len(lists), len(lists)
+			lists = append(lists, feed.ListChange{List: list})
+		}
+		lists[i].Items = append(lists[i].Items, item)
+	}
+	for _, r := range rows {
+		before := listingsOf(r.stored)
+		for _, now := range listingsOf(r.accepted) {
+			item := feed.ItemChange{Member: now.Member, New: g.scores(now)}
+			if i := slices.IndexFunc(before, func(old feed.Listing) bool { return old.List == now.List }); i >= 0 {
+				item.Old = g.scores(before[i])
+				before = slices.Delete(before, i, i+1)
+			}
+			if item.Old == nil || *item.Old != *item.New || r.announce && !g.reset && now.List.Traits().Live {
+				note(now.List, item)
+			}
+		}
+		for _, old := range before {
+			note(old.List, feed.ItemChange{Member: old.Member, Old: g.scores(old)})
+		}
+	}
+	return lists
+}
+
+func listingsOf(record feed.Record) []feed.Listing {
+	if record == nil {
+		return nil
+	}
+	return record.Listings()
+}
+
+// scores leaves at zero those that the list is not sorted by.
+func (g *group) scores(listing feed.Listing) *feed.Scores {
+	all, kept := listing.Scores(g.voteWeight), new(feed.Scores)
+	for _, sort := range listing.List.Traits().Sorts {
+		kept[sort] = all[sort]
+	}
+	return kept
+}
+
+func (g *group) saveEntries(lists []feed.ListChange) {
+	var added, retimed, rescored, replaced, removed [][]any
+	position := any(g.head.Position)
+	for _, change := range lists {
+		list, traits := any(string(change.List)), change.List.Traits()
+		for _, item := range change.Items {
+			if item.New == nil {
+				removed = append(removed, []any{list, item.Member})
+				continue
+			}
+			entry := []any{list, item.Member, nil, nil, nil, position, position}
+			for _, sort := range traits.Sorts {
+				entry[2+sort] = item.New[sort]
+			}
+			switch {
+			case item.Old == nil:
+				added = append(added, entry)
+				continue
+			case *item.Old == *item.New:
+				continue
+			case item.Reorders(feed.ByTime):
+				retimed = append(retimed, entry)
+			default:
+				rescored = append(rescored, entry)
+			}
+			if !g.reset {
+				replaced = append(replaced, []any{list, item.Member, position, traits.TimeMoves})
+			}
+		}
+	}
+	g.execRows(replaced, func(d *dialect) string {
+		return `INSERT INTO past_entries SELECT r.c3, e.list, e.member, CASE WHEN r.c4 THEN e.time_score END, e.vote_score, e.heat_score, e.since
+			FROM (` + d.rowSource([]string{textColumn, textColumn, intColumn, boolColumn}) + `) r
+			CROSS JOIN entries e WHERE e.list = r.c1 AND e.member = r.c2`
+	})
+	g.execRows(removed, func(d *dialect) string {
+		return `DELETE FROM entries WHERE (list, member) IN (` + d.rowSource([]string{textColumn, textColumn}) + `)`
+	})
+	// SQLite rewrites the index of every column that is assigned, so a vote leaves the time alone.
+	const rescore = ` ON CONFLICT (list, member) DO UPDATE SET vote_score = excluded.vote_score, heat_score = excluded.heat_score, since = excluded.since`
+	g.execRows(added, insertEntries(``))
+	g.execRows(rescored, insertEntries(rescore))
+	g.execRows(retimed, insertEntries(rescore+`, time_score = excluded.time_score`))
+}
+
+func insertEntries(onConflict string) func(*dialect) string {
+	return func(d *dialect) string {
+		return `INSERT INTO entries ` + d.rowSource([]string{textColumn, textColumn, intColumn, intColumn, intColumn, intColumn, intColumn}) + onConflict
+	}
+}
+
+// saveLists fills in each change's Size and Prior, and stores them.
+func (g *group) saveLists(lists []feed.ListChange) {
+	if len(lists) == 0 {
+		return
+	}
+	names, byName := make([]string, len(lists)), make(map[string]*feed.ListChange, len(lists))
+	for i := range lists {
+		names[i] = string(lists[i].List)
+		byName[names[i]] = &lists[i]
+	}
+	d := g.store.dialect
+	g.query(`SELECT l.name, l.size, l.version FROM `+d.textSet("$1", "wanted")+` CROSS JOIN lists l WHERE l.name = wanted.value`,
+		[]any{d.textSetArg(names)}, func(rows *sql.Rows) error {
+			var name string
+			var size, version int64
+			if err := rows.Scan(&name, &size, &version); err != nil {
+				return err
+			}
+			byName[name].Size, byName[name].Prior = int(size), version
+			return nil
+		})
+	rows := make([][]any, len(lists))
+	for i := range lists {
+		change := &lists[i]
+		for _, item := range change.Items {
+			change.Size += item.Growth()
+		}
+		rows[i] = []any{names[i], int64(change.Size), g.head.Position}
+		if limit, capped := g.store.caps[change.List.Kind()]; capped {
+			g.overfull[change.List] = change.Size - limit
+		}
+	}
+	g.execRows(rows, func(d *dialect) string {
+		return `INSERT INTO lists ` + d.rowSource([]string{textColumn, intColumn, intColumn}) +
+			` ON CONFLICT (name) DO UPDATE SET size = excluded.size, version = excluded.version`
+	})
+}
+
+// trim deletes the oldest records of each list that outgrew its cap.
+func (g *group) trim() {
+	excess := map[feed.Kind][]string{}
+	for list, count := range g.overfull {
+		if kind := list.Traits().Holds; count > 0 {
+			excess[kind] = append(excess[kind], g.search(
+				`SELECT member FROM entries WHERE list = $1 AND time_score IS NOT NULL ORDER BY time_score, member LIMIT CAST($2 AS bigint)`,
+				string(list), count)...)
+		}
+	}
+	tx := &Tx{group: g}
+	for kind, keys := range excess {
+		tx.DeleteAll(kind, keys)
+	}
+	tx.accept()
+	g.flush()
+}

@@ -1,0 +1,91 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"slices"
+
+	"zfeed/internal/feed"
+)
+
+func (g *group) saveLog() {
+	rows, now := make([][]any, len(g.commits)), int64(feed.TimeOf(g.store.now()))
+	for i, commit := range g.commits {
+		body, _ := json.Marshal(commit) // holds nothing that JSON cannot
+		rows[i] = []any{commit.Position, commit.Stamp, now, string(body)}
+	}
+	g.execRows(rows, func(d *dialect) string {
+		return `INSERT INTO changes ` + d.rowSource([]string{intColumn, intColumn, intColumn, textColumn})
+	})
+}
+
+// Tail is the part of the log that follows some mark.
+type Tail struct {
+	Head    feed.Mark
+	Commits []*feed.Commit
+	// Broken means that the log cannot lead from that mark to Head: it was
+	// pruned or reset since, or the mark is not from this log.
+	Broken bool
+}
+
+// Log returns the head, and up to limit commits that follow a mark.
+func (s *Store) Log(ctx context.Context, after feed.Mark, limit int) (Tail, error) {
+	var tail Tail
+	var horizon int64
+	err := s.eachRow(ctx, s.follower, `SELECT s.head, s.stamp, s.horizon, coalesce(c.position, 0), coalesce(c.stamp, 0), c.body FROM state s
+		LEFT JOIN (SELECT * FROM changes WHERE position > $1 ORDER BY position LIMIT CAST($2 AS bigint)) c ON $1 >= s.horizon ORDER BY 4`,
+		[]any{after.Position, limit}, func(rows *sql.Rows) error {
+			commit, body := new(feed.Commit), sql.RawBytes{}
+			if err := rows.Scan(&tail.Head.Position, &tail.Head.Stamp, &horizon, &commit.Position, &commit.Stamp, &body); err != nil || commit.Position == 0 {
+				return err
+			}
+			tail.Commits = append(tail.Commits, commit)
+			return json.Unmarshal(body, commit)
+		})
+	if len(tail.Commits) > 0 {
+		tail.Broken = tail.Commits[0].Previous() != after
+	} else {
+		tail.Broken = tail.Head != after
+	}
+	return tail, err
+}
+
+// LoggedChange is a ListChange with the position of its commit.
+type LoggedChange struct {
+	Position int64
+	feed.ListChange
+}
+
+// History returns the changes to one list after a position, oldest first. It
+// reports false if the log no longer has them all, or they hold more than limit items.
+func (s *Store) History(ctx context.Context, list feed.List, after int64, limit int) ([]LoggedChange, bool, error) {
+	var position, horizon int64
+	err := s.eachRow(ctx, s.readers, `SELECT coalesce((SELECT version FROM lists WHERE name = $1), 0), horizon FROM state`,
+		[]any{string(list)}, func(rows *sql.Rows) error { return rows.Scan(&position, &horizon) })
+	if err != nil || after < horizon {
+		return nil, false, err
+	}
+	var changes []LoggedChange
+	for position > after {
+		bodies, err := s.texts(ctx, s.readers, `SELECT body FROM changes WHERE position = $1`, position)
+		if err != nil || len(bodies) == 0 {
+			return nil, false, err
+		}
+		var commit feed.Commit
+		if err := json.Unmarshal([]byte(bodies[0]), &commit); err != nil {
+			return nil, false, err
+		}
+		i := slices.IndexFunc(commit.Lists, func(change feed.ListChange) bool { return change.List == list })
+		if i < 0 {
+			return nil, false, nil
+		}
+		change := commit.Lists[i]
+		if limit -= len(change.Items); limit < 0 {
+			return nil, false, nil
+		}
+		changes, position = append(changes, LoggedChange{position, change}), change.Prior
+	}
+	slices.Reverse(changes)
+	return changes, true, nil
+}

@@ -1,0 +1,97 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+	"github.com/pressly/goose/v3/lock"
+)
+
+// Every statement of a server walks an index. Left to its statistics, the
+// planner scans tables that were small when last analyzed, and replans each call.
+const indexPlans = `SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_seqscan = off;
+	SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_sort = off;`
+
+func (s *Store) connectPostgres(url string) error {
+	// pgxpool's parser is used for its pool_max_conns parameter.
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// pgx's message quotes the URL, and cannot always find the password in a malformed one.
+		return errors.New("--database-url: expected postgres://user:password@host:port/database, with special characters percent-encoded")
+	}
+	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
+	pool := func(size int, settings string) *sql.DB {
+		db := stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+			_, err := conn.Exec(ctx, settings)
+			return err
+		}))
+		db.SetMaxOpenConns(size)
+		db.SetMaxIdleConns(size)
+		return db
+	}
+	s.dialect = &postgresDialect
+	s.readers = pool(max(2, int(config.MaxConns)), indexPlans)
+	s.follower = pool(2, indexPlans)
+	// A server that freezes in a transaction must not keep the log's lock from the others.
+	s.writer = pool(1, indexPlans+`SET idle_in_transaction_session_timeout = '10s'`)
+	return nil
+}
+
+var postgresDialect = dialect{
+	name:  "postgres",
+	goose: goose.DialectPostgres,
+	exclusively: func(_ context.Context, migrate func(...goose.ProviderOption) error) error {
+		locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(1, 300))
+		if err != nil {
+			return err
+		}
+		return migrate(goose.WithSessionLocker(locker))
+	},
+	begin: func(ctx context.Context, db *sql.DB) (*sql.Tx, error) {
+		return db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	},
+	forUpdate: " FOR UPDATE",
+	snapshot: func(ctx context.Context, db *sql.DB) (*sql.Tx, error) {
+		return db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
+	},
+	textSet: func(parameter, alias string) string {
+		return "unnest(" + parameter + "::text[]) " + alias + "(value)"
+	},
+	inTextSet:  func(parameter string) string { return "= ANY(" + parameter + "::text[])" },
+	textSetArg: func(texts []string) any { return texts },
+	rowSource: func(types []string) string {
+		arrays, columns := make([]string, len(types)), make([]string, len(types))
+		for i, columnType := range types {
+			arrays[i], columns[i] = fmt.Sprintf("$%d::%s[]", i+1, columnType), fmt.Sprint("c", i+1)
+		}
+		return "SELECT * FROM unnest(" + strings.Join(arrays, ", ") + ") given(" + strings.Join(columns, ", ") + ")"
+	},
+	execRows: func(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error {
+		columns := make([]any, len(rows[0]))
+		for c := range columns {
+			column := make([]any, len(rows))
+			for r, row := range rows {
+				column[r] = row[c]
+			}
+			columns[c] = column
+		}
+		_, err := tx.ExecContext(ctx, statement, columns...)
+		return err
+	},
+	unavailable: func(err error) bool {
+		refusal, ok := errors.AsType[*pgconn.PgError](err)
+		// The classes are connection, transaction state, authorization, resources, operator intervention and system.
+		return !ok || slices.Contains([]string{"08", "25", "28", "53", "57", "58"}, refusal.Code[:2])
+	},
+}

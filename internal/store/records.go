@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"zfeed/internal/feed"
+)
+
+// A table holds one kind of record. Its columns come from the record's Fields.
+type table struct {
+	name           string
+	columns, types []string
+	selected       string
+}
+
+var tables = describeTables(map[feed.Kind]string{
+	feed.KindUser: "users", feed.KindPost: "posts", feed.KindContent: "post_contents", feed.KindComment: "comments",
+	feed.KindChannel: "channels", feed.KindMember: "members", feed.KindVideo: "videos", feed.KindProduct: "products",
+	feed.KindVote: "votes", feed.KindWatchEntry: "watch_entries", feed.KindNotification: "notifications",
+	feed.KindCheckIns: "check_ins", feed.KindReceipt: "receipts",
+})
+
+func describeTables(names map[feed.Kind]string) map[feed.Kind]*table {
+	described := map[feed.Kind]*table{}
+	for kind, name := range names {
+		t := &table{name: name}
+		for _, c := range columnsOf(kind.New()) {
+			t.columns, t.types = append(t.columns, c.name), append(t.types, c.sqlType)
+		}
+		t.selected = "t." + strings.Join(t.columns, ", t.")
+		described[kind] = t
+	}
+	return described
+}
+
+func (t *table) upsert(d *dialect) string {
+	assignments := make([]string, len(t.columns)-1)
+	for i, name := range t.columns[1:] {
+		assignments[i] = name + " = excluded." + name
+	}
+	return fmt.Sprintf(`INSERT INTO %s (%s) %s ON CONFLICT (key) DO UPDATE SET %s`,
+		t.name, strings.Join(t.columns, ", "), d.rowSource(t.types), strings.Join(assignments, ", "))
+}
+
+// Records reads records by one statement per kind. A missing one is nil.
+func (s *Store) Records(ctx context.Context, refs []feed.Ref) ([]feed.Record, error) {
+	return s.records(ctx, s.readers, refs)
+}
+
+func (s *Store) records(ctx context.Context, q querier, refs []feed.Ref) ([]feed.Record, error) {
+	keys := map[feed.Kind][]string{}
+	for _, ref := range refs {
+		keys[ref.Kind] = append(keys[ref.Kind], ref.Key)
+	}
+	found := make(map[feed.Ref]feed.Record, len(refs))
+	for kind, t := range tables {
+		if keys[kind] == nil {
+			continue
+		}
+		query := `SELECT ` + t.selected + ` FROM ` + s.dialect.textSet("$1", "wanted") + ` CROSS JOIN ` + t.name + ` t WHERE t.key = wanted.value`
+		err := s.eachRecord(ctx, q, kind, query, []any{s.dialect.textSetArg(keys[kind])}, func(record feed.Record) error {
+			found[record.ID()] = record
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	records := make([]feed.Record, len(refs))
+	for i, ref := range refs {
+		records[i] = found[ref]
+	}
+	return records, nil
+}
+
+// eachRecord runs a query that selects a table's columns.
+func (s *Store) eachRecord(ctx context.Context, q querier, kind feed.Kind, query string, args []any, visit func(feed.Record) error) error {
+	var columns columnList
+	targets := make([]any, len(tables[kind].columns))
+	return s.eachRow(ctx, q, query, args, func(rows *sql.Rows) error {
+		record := kind.New()
+		columns = columns[:0]
+		record.Fields(&columns)
+		for i := range columns {
+			targets[i] = &columns[i]
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		return visit(record)
+	})
+}
+
+// valuesOf returns a record's row.
+func valuesOf(record feed.Record) []any {
+	columns := columnsOf(record)
+	values := make([]any, len(columns))
+	for i := range columns {
+		values[i] = columns[i].value()
+	}
+	return values
+}

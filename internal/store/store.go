@@ -1,0 +1,161 @@
+// Package store is all of zfeed's SQL: records, the lists derived from them,
+// and the change log. It runs on SQLite and PostgreSQL.
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"time"
+
+	"github.com/pressly/goose/v3"
+
+	"zfeed/internal/batch"
+	"zfeed/internal/feed"
+)
+
+//go:embed migrations
+var migrations embed.FS
+
+// The most entries that a user's lists keep, unless Options say otherwise.
+const (
+	DefaultHistoryLimit      = 50
+	DefaultNotificationLimit = 1000
+)
+
+// Options choose a database: PostgreSQL if URL is set, else the SQLite file at Path.
+type Options struct {
+	Path string
+	URL  string
+	// The oldest records beyond these limits are deleted by the write that exceeds them.
+	HistoryLimit, NotificationLimit int
+	// Now defaults to time.Now.
+	Now func() time.Time
+}
+
+// Store is an open database. It is safe for concurrent use, also by several processes.
+type Store struct {
+	dialect *dialect
+	// The log has connections of its own, so that busy readers cannot make it look unreachable.
+	readers, writer, follower *sql.DB
+
+	id       string
+	caps     map[feed.ListKind]int
+	now      func() time.Time
+	writes   *batch.Queue[*write]
+	onCommit func(head feed.Mark, commits []*feed.Commit)
+}
+
+// Open connects, and creates or migrates the schema.
+func Open(ctx context.Context, options Options) (*Store, error) {
+	s := &Store{
+		caps: map[feed.ListKind]int{
+			feed.History:       cmp.Or(options.HistoryLimit, DefaultHistoryLimit),
+			feed.Notifications: cmp.Or(options.NotificationLimit, DefaultNotificationLimit),
+		},
+		now:      options.Now,
+		onCommit: func(feed.Mark, []*feed.Commit) {},
+	}
+	if s.now == nil {
+		s.now = time.Now
+	}
+	var err error
+	if options.URL != "" {
+		err = s.connectPostgres(options.URL)
+	} else {
+		err = s.connectSQLite(options.Path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.writes = batch.Start(maxGroup, s.commitGroup)
+	if err = s.migrate(ctx); err == nil {
+		err = s.readers.QueryRowContext(ctx, `SELECT database_id FROM state`).Scan(&s.id)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open the database: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	files, err := fs.Sub(migrations, "migrations/"+s.dialect.name)
+	if err != nil {
+		return err
+	}
+	return s.dialect.exclusively(ctx, func(options ...goose.ProviderOption) error {
+		provider, err := goose.NewProvider(s.dialect.goose, s.readers, files, append(options, goose.WithTableName("zfeed_migrations"))...)
+		if err != nil {
+			return err
+		}
+		if _, err := provider.Up(ctx); err != nil {
+			return err
+		}
+		current, known, err := provider.GetVersions(ctx)
+		if err == nil && current > known {
+			err = fmt.Errorf("its format is version %d, and this zfeed knows only up to %d: run a newer one", current, known)
+		}
+		return err
+	})
+}
+
+// ID tells this database from others that share a Redis.
+func (s *Store) ID() string { return s.id }
+
+// OnCommit sets the function that hears of this Store's transactions before
+// their writers do, even of those that changed nothing. Call it before writing.
+func (s *Store) OnCommit(listen func(head feed.Mark, commits []*feed.Commit)) { s.onCommit = listen }
+
+// Close waits for the transaction in progress and disconnects.
+func (s *Store) Close() error {
+	s.writes.Close()
+	return errors.Join(s.follower.Close(), s.readers.Close(), s.writer.Close())
+}
+
+// querier is a pool or a transaction.
+type querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+}
+
+// eachRow runs a query and calls visit on each row.
+func (s *Store) eachRow(ctx context.Context, q querier, query string, args []any, visit func(*sql.Rows) error) error {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return s.translate(ctx, err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return err
+		}
+	}
+	return s.translate(ctx, rows.Err())
+}
+
+// texts runs a query of one text column.
+func (s *Store) texts(ctx context.Context, q querier, query string, args ...any) ([]string, error) {
+	var texts []string
+	err := s.eachRow(ctx, q, query, args, func(rows *sql.Rows) error {
+		texts = append(texts, "")
+		return rows.Scan(&texts[len(texts)-1])
+	})
+	return texts, err
+}
+
+// translate turns a driver's error into UNAVAILABLE where trying again later could help.
+func (s *Store) translate(ctx context.Context, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case s.dialect.unavailable(err):
+		return feed.DatabaseDown(err)
+	}
+	return err
+}

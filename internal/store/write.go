@@ -1,0 +1,159 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"zfeed/internal/feed"
+)
+
+const (
+	// maxGroup is the most writes that share a commit.
+	maxGroup = 256
+	// transactionTimeout leaves room for deleting a post with all its comments and votes.
+	transactionTimeout = 2 * time.Minute
+)
+
+type write struct {
+	ctx      context.Context
+	change   func(*Tx) error
+	prefetch []feed.Ref
+	err      error
+}
+
+// Write runs change in a transaction that concurrent writes may share, and
+// returns once that is durable. If change fails, only its own changes are
+// dropped. It can run twice, so it must leave nothing behind but its results.
+// Records named in prefetch are read for the whole group at once.
+func (s *Store) Write(ctx context.Context, change func(*Tx) error, prefetch ...feed.Ref) error {
+	w := &write{ctx: ctx, change: change, prefetch: prefetch}
+	if err := s.writes.Do(ctx, w); err != nil {
+		return &feed.Error{Code: feed.Unavailable, Message: "the write was not confirmed in time, and may or may not take effect", Cause: err}
+	}
+	return w.err
+}
+
+func (s *Store) commitGroup(writes []*write) {
+	err := s.transact(context.Background(), false, func(g *group) error {
+		var refs []feed.Ref
+		for _, w := range writes {
+			refs = append(refs, w.prefetch...)
+		}
+		g.load(refs)
+		for _, w := range writes {
+			if w.err = w.ctx.Err(); w.err == nil {
+				w.err = g.attempt(w.change)
+			}
+		}
+		return nil
+	})
+	switch {
+	case err == nil:
+	case len(writes) > 1 && feed.CodeOf(err) != feed.Unavailable:
+		// SQL refused something and rolled back. Find whose it was.
+		for i := range writes {
+			s.commitGroup(writes[i : i+1])
+		}
+	default:
+		for _, w := range writes {
+			w.err = err
+		}
+	}
+}
+
+// attempt keeps a write's changes only if it succeeds.
+func (g *group) attempt(change func(*Tx) error) (err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("panic in a write: %v\n%s", panicked, debug.Stack())
+		}
+	}()
+	tx := &Tx{group: g}
+	if err = change(tx); err == nil {
+		tx.accept()
+	}
+	return err
+}
+
+// Import runs change in a transaction of its own, and logs a reset instead of
+// what changed: caches start afresh, and walks and subscriptions restart.
+func (s *Store) Import(ctx context.Context, change func(*Tx) error) error {
+	return s.transact(ctx, true, func(g *group) error { return g.attempt(change) })
+}
+
+// A group is one SQL transaction that holds the log's lock.
+type group struct {
+	store *Store
+	ctx   context.Context
+	sql   *sql.Tx
+	// err is the first SQL error. Nothing is read or written after it.
+	err error
+
+	reset      bool
+	head       feed.Mark
+	horizon    int64
+	voteWeight int
+	commits    []*feed.Commit
+
+	rows  map[feed.Ref]*row
+	dirty []*row
+	// overfull holds how many entries each capped list must lose.
+	overfull map[feed.List]int
+}
+
+func (s *Store) transact(ctx context.Context, reset bool, run func(*group) error) error {
+	ctx, cancel := context.WithTimeoutCause(ctx, transactionTimeout, feed.DatabaseDown(errors.New("a transaction timed out")))
+	defer cancel()
+	tx, err := s.dialect.begin(ctx, s.writer)
+	if err != nil {
+		return s.translate(ctx, err)
+	}
+	defer tx.Rollback() //nolint:errcheck // fails only after Commit, or with the connection
+
+	g := &group{store: s, ctx: ctx, sql: tx, reset: reset, rows: map[feed.Ref]*row{}, overfull: map[feed.List]int{}}
+	g.query(`SELECT head, stamp, horizon, vote_weight FROM state`+s.dialect.forUpdate, nil, func(rows *sql.Rows) error {
+		return rows.Scan(&g.head.Position, &g.head.Stamp, &g.horizon, &g.voteWeight)
+	})
+	horizon := g.horizon
+	if err := run(g); err != nil && g.err == nil {
+		return err
+	}
+	g.flush()
+	g.trim()
+	g.saveLog()
+	if len(g.commits) > 0 || g.horizon != horizon {
+		g.exec(`UPDATE state SET head = $1, stamp = $2, horizon = $3, vote_weight = $4`, g.head.Position, g.head.Stamp, g.horizon, g.voteWeight)
+	}
+	if g.err != nil {
+		return g.err
+	}
+	if err := tx.Commit(); err != nil {
+		return feed.DatabaseDown(err) // it may have taken effect, so it must not be tried again
+	}
+	s.onCommit(g.head, g.commits)
+	return nil
+}
+
+func (g *group) query(query string, args []any, visit func(*sql.Rows) error) {
+	if g.err == nil {
+		g.err = g.store.eachRow(g.ctx, g.sql, query, args, visit)
+	}
+}
+
+func (g *group) exec(statement string, args ...any) {
+	if g.err == nil {
+		_, err := g.sql.ExecContext(g.ctx, statement, args...)
+		g.err = g.store.translate(g.ctx, err)
+	}
+}
+
+// execRows runs a statement built around the dialect's rowSource.
+func (g *group) execRows(rows [][]any, statement func(*dialect) string) {
+	if g.err == nil && len(rows) > 0 {
+		g.err = g.store.translate(g.ctx, g.store.dialect.execRows(g.ctx, g.sql, statement(g.store.dialect), rows))
+	}
+}
