@@ -129,6 +129,9 @@ linters:
         - name: unreachable-code
         - name: var-declaration
         - name: var-naming
+    staticcheck:
+      # The default set, less QF1008: naming an embedded field can be clearer.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -QF1008]
     testifylint:
       disable:
         - float-compare # scores and decoded JSON numbers are compared exactly
