@@ -1,0 +1,101 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"zfeed/internal/auth"
+	"zfeed/internal/feed"
+	"zfeed/internal/plan"
+)
+
+func (s *Server) prepare(request *params) (*plan.Operation, *refusal) {
+	query := request.Query
+	if extension := request.Extensions.PersistedQuery; extension != nil {
+		var refused *refusal
+		if query, refused = s.persisted.resolve(extension, query); refused != nil {
+			return nil, refused
+		}
+	}
+	if query == "" {
+		return nil, badRequest("the request has no query; /graphiql has examples")
+	}
+	operation, errs := s.options.Executor.Prepare(plan.Request{Query: query, OperationName: request.OperationName, Variables: request.Variables})
+	if len(errs) > 0 {
+		return nil, &refusal{errors: errs}
+	}
+	return operation, nil
+}
+
+// run appends the reply to a query or mutation that arrived at start, and reports whether it is free of errors and fresh.
+func (s *Server) run(ctx context.Context, caller auth.Identity, operation *plan.Operation, start time.Time, out *buffer) (sound bool) {
+	ctx, cancel := context.WithDeadline(s.actAs(ctx, caller), start.Add(s.limits.Duration))
+	defer cancel()
+	out.add(`{"data":`)
+	dataStart := len(out.bytes)
+	result := operation.Run(ctx, out.bytes)
+	out.bytes = result.Data
+	hasData := string(out.bytes[dataStart:]) != "null"
+
+	elapsed := time.Since(start)
+	if errs := result.Errors; len(errs) > 0 {
+		if elapsed >= s.limits.Duration {
+			errs = s.blameDeadline(errs)
+		}
+		out.add(`,"errors":`)
+		s.addErrors(out, errs)
+	}
+	stale := hasData && s.options.Stale()
+	if stale {
+		out.add(`,"extensions":{"stale":true}`)
+	}
+	out.add(`}`)
+
+	latency := s.metrics.queries
+	if operation.Kind() == ast.Mutation {
+		latency = s.metrics.mutations
+	}
+	latency.Observe(elapsed.Seconds())
+	return len(result.Errors) == 0 && !stale
+}
+
+// blameDeadline names the limit in the errors that an operation's running out of time caused.
+func (s *Server) blameDeadline(errs gqlerror.List) gqlerror.List {
+	blamed := slices.Clone(errs)
+	for i, err := range errs {
+		if code := codeOf(err); code == feed.Internal || code == feed.Unavailable {
+			blamed[i] = errorList(feed.TooComplex, "the operation ran for longer than %v (max-duration)", s.limits.Duration)[0]
+			blamed[i].Path, blamed[i].Locations = err.Path, err.Locations
+		}
+	}
+	return blamed
+}
+
+// errCut ends a stream that must not be reported complete: its client has left, or should reconnect.
+var errCut = errors.New("the stream was cut")
+
+// follow passes each of a subscription's replies to send, which must not modify or keep it.
+// It returns nil at the stream's own end, errCut, or the stream's failure.
+func (s *Server) follow(ctx context.Context, caller auth.Identity, stream *plan.Stream, send func(reply []byte) error) error {
+	s.metrics.subscribers.Inc()
+	defer s.metrics.subscribers.Dec()
+	for {
+		reply, err := stream.Next()
+		switch {
+		case ctx.Err() != nil || s.expired(caller):
+			return errCut
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case send(reply) != nil:
+			return errCut
+		}
+	}
+}

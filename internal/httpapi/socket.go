@@ -1,0 +1,229 @@
+package httpapi
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"zfeed/internal/auth"
+)
+
+const subprotocol = "graphql-transport-ws"
+
+// The protocol's close codes. Clients reconnect after closeForbidden, and give up after the others.
+const (
+	closeBadRequest     websocket.StatusCode = 4400
+	closeUnauthorized   websocket.StatusCode = 4401
+	closeForbidden      websocket.StatusCode = 4403
+	closeBadSubprotocol websocket.StatusCode = 4406
+	closeInitTimeout    websocket.StatusCode = 4408
+	closeDuplicateID    websocket.StatusCode = 4409
+	closeRepeatedInit   websocket.StatusCode = 4429
+	closeInternal       websocket.StatusCode = 4500
+)
+
+const maxCloseReasonBytes = 123
+
+// socket is one graphql-transport-ws connection. Its handler's goroutine reads, and each operation has a goroutine.
+type socket struct {
+	*Server
+	conn    *websocket.Conn
+	upgrade *http.Request
+	// ctx ends once the socket is closed.
+	ctx context.Context
+
+	initTimer *time.Timer
+	// caller is nil until connection_init.
+	caller *auth.Identity
+
+	mu   sync.Mutex
+	open map[string]*task
+	// answering is shared by queries and mutations in flight, so that a drain can wait for them.
+	answering sync.RWMutex
+	workers   sync.WaitGroup
+}
+
+type message struct {
+	Type    string         `json:"type"`
+	ID      string         `json:"id"`
+	Payload jsontext.Value `json:"payload"`
+}
+
+func isWebSocket(r *http.Request) bool { return strings.EqualFold(header(r, "Upgrade"), "websocket") }
+
+func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
+	if refused := s.streams.enter(); refused != nil {
+		exchange{s, w, r, accepted{json: true}}.refuse(refused)
+		return
+	}
+	defer s.streams.leave()
+	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+		Subprotocols: []string{subprotocol},
+		// The library's own check admits only this host's pages, and clients that are not browsers.
+		InsecureSkipVerify: s.cors != nil && s.cors.OriginAllowed(r),
+	})
+	if err != nil {
+		return // Accept has replied.
+	}
+	s.metrics.sockets.Inc()
+	defer s.metrics.sockets.Dec()
+	ctx, cancel := context.WithCancel(context.Background())
+	k := &socket{Server: s, conn: conn, upgrade: r, ctx: ctx, open: map[string]*task{}}
+	defer k.workers.Wait()
+	defer cancel()
+	defer k.drop()
+	k.serve()
+}
+
+func (k *socket) serve() {
+	if k.conn.Subprotocol() != subprotocol {
+		k.close(closeBadSubprotocol, "the subprotocol must be "+subprotocol)
+		return
+	}
+	// receive applies max-body itself, in order to name it.
+	k.conn.SetReadLimit(-1)
+	k.initTimer = time.AfterFunc(k.limits.ClientTimeout, func() { k.close(closeInitTimeout, "connection_init did not come in time") })
+	defer k.initTimer.Stop()
+	defer context.AfterFunc(k.closing, k.drain)()
+	k.pingLater()
+	for {
+		received, ok := k.receive()
+		if !ok {
+			return
+		}
+		if violation := k.handle(received); violation != nil {
+			k.close(violation.Code, violation.Reason)
+			return
+		}
+	}
+}
+
+func (k *socket) receive() (received message, ok bool) {
+	_, reader, err := k.conn.Reader(context.Background())
+	if err != nil {
+		return received, false
+	}
+	// Taken only now, so that an idle socket holds no buffer.
+	text := newBuffer()
+	defer text.free()
+	fits, err := text.readAtMost(reader, k.limits.Body)
+	if err != nil {
+		return received, false
+	}
+	if !fits {
+		k.close(websocket.StatusMessageTooBig, fmt.Sprintf("a message must be at most %d bytes (max-body)", k.limits.Body))
+		return received, false
+	}
+	if refused := decode("a message", text.bytes, &received); refused != nil {
+		k.close(closeBadRequest, refused.errors[0].Message)
+		return received, false
+	}
+	return received, true
+}
+
+func closeWith(code websocket.StatusCode, format string, args ...any) *websocket.CloseError {
+	return &websocket.CloseError{Code: code, Reason: fmt.Sprintf(format, args...)}
+}
+
+// handle returns the reason to close the socket, if the message gives one.
+func (k *socket) handle(received message) *websocket.CloseError {
+	switch received.Type {
+	case "connection_init":
+		return k.initialise(received.Payload)
+	case "subscribe":
+		return k.start(received.ID, received.Payload)
+	case "complete":
+		k.stop(received.ID)
+	case "ping":
+		_ = k.write([]byte(`{"type":"pong"}`))
+	case "pong":
+	default:
+		return closeWith(closeBadRequest, "unknown message type %.40q", received.Type)
+	}
+	return nil
+}
+
+func (k *socket) initialise(payload jsontext.Value) *websocket.CloseError {
+	if k.caller != nil {
+		return closeWith(closeRepeatedInit, "connection_init came twice")
+	}
+	k.initTimer.Stop()
+	// Clients that are not browsers can put the token on the upgrade request instead.
+	var credentials struct {
+		Authorization string `json:"Authorization,case:ignore"`
+	}
+	credentials.Authorization = header(k.upgrade, "Authorization")
+	if len(payload) > 0 && payload.Kind() != 'n' {
+		if refused := decode("the payload", payload, &credentials); refused != nil {
+			return closeWith(closeBadRequest, "%s", refused.errors[0].Message)
+		}
+	}
+	caller, refused := k.identify(k.upgrade, credentials.Authorization)
+	if refused != nil {
+		k.metrics.countErrors(refused.errors)
+		code := closeForbidden
+		if refused.status == http.StatusServiceUnavailable {
+			code = websocket.StatusTryAgainLater
+		}
+		return closeWith(code, "%s", refused.errors[0].Message)
+	}
+	k.caller = &caller
+	if caller.Actor.SignedIn() {
+		expiry := time.AfterFunc(caller.Expires.Sub(k.options.Now()), k.expire)
+		context.AfterFunc(k.ctx, func() { expiry.Stop() })
+	}
+	_ = k.write([]byte(`{"type":"connection_ack"}`))
+	return nil
+}
+
+// pingLater finds a peer that has vanished or stopped reading. Between pings it holds no goroutine.
+func (k *socket) pingLater() {
+	var timer *time.Timer
+	// The lock orders the assignment before the timer's own use of it.
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	timer = time.AfterFunc(k.limits.KeepAlive, func() {
+		ctx, cancel := context.WithTimeout(k.ctx, k.limits.ClientTimeout)
+		defer cancel()
+		if k.conn.Ping(ctx) != nil {
+			k.drop()
+			return
+		}
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		timer.Reset(k.limits.KeepAlive)
+	})
+	context.AfterFunc(k.ctx, func() { timer.Stop() })
+}
+
+// write needs no context: clientConn gives it a deadline, and the library then skips a timer per message.
+func (k *socket) write(text []byte) error {
+	err := k.conn.Write(context.Background(), websocket.MessageText, text)
+	if err != nil {
+		k.drop()
+	}
+	return err
+}
+
+func (k *socket) expire() { k.finishAndClose(closeForbidden, "the bearer token has expired") }
+func (k *socket) drain()  { k.finishAndClose(websocket.StatusGoingAway, "the server is shutting down") }
+
+// finishAndClose lets queries and mutations in flight reply first, since a client resends what went unanswered.
+func (k *socket) finishAndClose(code websocket.StatusCode, reason string) {
+	k.answering.Lock()
+	defer k.answering.Unlock()
+	k.close(code, reason)
+}
+
+func (k *socket) close(code websocket.StatusCode, reason string) {
+	_ = k.conn.Close(code, strings.ToValidUTF8(reason[:min(len(reason), maxCloseReasonBytes)], ""))
+}
+
+// drop closes without the closing handshake.
+func (k *socket) drop() { _ = k.conn.CloseNow() }
