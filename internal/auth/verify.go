@@ -81,6 +81,8 @@ func NewVerifier(ctx context.Context, options Options) (*Verifier, error) {
 	v.verified = otter.Must(&otter.Options[string, verdict]{
 		MaximumWeight: cacheBytes,
 		Weigher:       func(token string, _ verdict) uint32 { return uint32(len(token)) + cacheEntryBytes },
+		// Upkeep in line costs less than the goroutine that would otherwise start every few reads.
+		Executor: func(upkeep func()) { upkeep() },
 	})
 	return v, nil
 }

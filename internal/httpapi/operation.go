@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 	"time"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"zfeed/internal/auth"
-	"zfeed/internal/feed"
 	"zfeed/internal/plan"
 )
 
@@ -43,13 +40,9 @@ func (s *Server) run(ctx context.Context, caller auth.Identity, operation *plan.
 	out.bytes = result.Data
 	hasData := string(out.bytes[dataStart:]) != "null"
 
-	elapsed := time.Since(start)
-	if errs := result.Errors; len(errs) > 0 {
-		if elapsed >= s.limits.Duration {
-			errs = s.blameDeadline(errs)
-		}
+	if len(result.Errors) > 0 {
 		out.add(`,"errors":`)
-		s.addErrors(out, errs)
+		s.addErrors(out, result.Errors)
 	}
 	stale := hasData && s.options.Stale()
 	if stale {
@@ -61,20 +54,8 @@ func (s *Server) run(ctx context.Context, caller auth.Identity, operation *plan.
 	if operation.Kind() == ast.Mutation {
 		latency = s.metrics.mutations
 	}
-	latency.Observe(elapsed.Seconds())
+	latency.Observe(time.Since(start).Seconds())
 	return len(result.Errors) == 0 && !stale
-}
-
-// blameDeadline names the limit in the errors that an operation's running out of time caused.
-func (s *Server) blameDeadline(errs gqlerror.List) gqlerror.List {
-	blamed := slices.Clone(errs)
-	for i, err := range errs {
-		if code := codeOf(err); code == feed.Internal || code == feed.Unavailable {
-			blamed[i] = errorList(feed.TooComplex, "the operation ran for longer than %v (max-duration)", s.limits.Duration)[0]
-			blamed[i].Path, blamed[i].Locations = err.Path, err.Locations
-		}
-	}
-	return blamed
 }
 
 // errCut ends a stream that must not be reported complete: its client has left, or should reconnect.

@@ -30,6 +30,8 @@ func newPersistedQueries() persistedQueries {
 	return persistedQueries{otter.Must(&otter.Options[string, string]{
 		MaximumWeight: persistedBytes,
 		Weigher:       func(_, text string) uint32 { return uint32(len(text)) + persistedEntryBytes },
+		// Upkeep in line costs less than the goroutine that would otherwise start every few reads.
+		Executor: func(upkeep func()) { upkeep() },
 	})}
 }
 
