@@ -59,7 +59,7 @@ func (f *field) sizeOf(args []any, maxPage int) int {
 	size := -1
 	for i, arg := range args {
 		switch value := arg.(type) {
-		case []feed.Ref:
+		case []*feed.Ref:
 			return len(value)
 		case *int:
 			if value != nil && f.Arguments[i].isPageSize() {

@@ -88,6 +88,8 @@ func (o *Operation) execute(ctx context.Context, event any, buf []byte) Result {
 	defer r.release()
 	r.operation, r.limits = o, &o.executor.config.Limits
 	r.out, r.end = buf, len(buf)+r.limits.ResponseBytes
+	// An item of a list is a null among edges, or an object that counts as a field at least.
+	r.call.room = r.limits.Edges + r.limits.Fields
 
 	ok, err := r.root(ctx, event)
 	switch {
@@ -175,6 +177,10 @@ func (r *run) loadField(ctx context.Context, g group, i int) {
 	firstItem, firstList := len(r.call.items), len(r.call.lists)
 	r.call.Parents, r.call.leaves, r.call.leafCount = r.rows[g.rows:g.rows+g.count], nil, 0
 	err := r.resolve(ctx, f, bound.args)
+	if r.call.room < 0 {
+		r.spend(cost{fields: costCeiling})
+		return
+	}
 
 	c := &r.columns[g.columns+i]
 	var yielded int

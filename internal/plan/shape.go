@@ -17,6 +17,9 @@ type shape struct {
 	err       *feed.Error
 }
 
+// stepsPerFragmentPair weighs comparing two fragments, which the validator memoizes, against comparing two fields.
+const stepsPerFragmentPair = 4
+
 type fragmentShape struct {
 	*ast.FragmentDefinition
 	// size is zero until it is known, and entered is set from the start of measuring.
@@ -161,7 +164,7 @@ func (s *shape) gather(object *objectShape, set ast.SelectionSet, passes int) {
 			s.gather(object, node.SelectionSet, passes+1)
 		case *ast.FragmentSpread:
 			object.spreads++
-			s.spend(object.spreads * passes)
+			s.spend(object.spreads * passes * stepsPerFragmentPair)
 			if fragment := s.fragments[node.Name]; fragment != nil {
 				s.gather(object, fragment.SelectionSet, passes)
 			}

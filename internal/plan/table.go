@@ -48,6 +48,8 @@ type Call struct {
 	// items and lists hold what every call of a run has yielded so far.
 	items []item
 	lists []span
+	// room is how many more items lists may hold. Below zero, they are no longer kept.
+	room int
 	// leaves writes the yielded leaf of one parent, and leafCount is how many there are.
 	leaves    func(out []byte, row int) []byte
 	leafCount int
@@ -92,28 +94,30 @@ func YieldPointer[T any](c *Call, object *T) {
 
 // YieldInterfaces gives the next parent's list. As in all lists, nil is empty.
 func YieldInterfaces[T any](c *Call, objects []T) {
-	c.startList(len(objects))
-	for _, object := range objects {
+	for _, object := range objects[:c.startList(len(objects))] {
 		YieldInterface(c, object)
 	}
 }
 
 // YieldPointers gives the next parent's list.
 func YieldPointers[T any](c *Call, objects []*T) {
-	c.startList(len(objects))
-	for _, object := range objects {
+	for _, object := range objects[:c.startList(len(objects))] {
 		YieldPointer(c, object)
 	}
 }
 
 // YieldStructs gives the next parent's list.
 func YieldStructs[T any](c *Call, objects []T) {
-	c.startList(len(objects))
-	for i := range objects {
+	for i := range c.startList(len(objects)) {
 		YieldInterface(c, &objects[i])
 	}
 }
 
-func (c *Call) startList(length int) {
+// startList returns how many items to yield.
+func (c *Call) startList(length int) int {
+	if c.room -= length; c.room < 0 {
+		return 0
+	}
 	c.lists = append(c.lists, span{len(c.items), len(c.items) + length})
+	return length
 }
