@@ -1,0 +1,301 @@
+package importer
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"zfeed/internal/feed"
+	"zfeed/internal/importer/source"
+	"zfeed/internal/importer/value"
+)
+
+// A field is one column of a kind, tied to its place in one entry.
+type field struct {
+	name string
+	need need
+	codec
+}
+
+type need byte
+
+const (
+	optional need = iota
+	required
+	// oneOf marks the fields of which a row must fill exactly one.
+	oneOf
+)
+
+// A codec reads a cell into its place, and exports it so that it reads back the same.
+type codec interface {
+	read(rules *rules, cell source.Cell) error
+	export() any
+}
+
+// rules are what reading a cell depends on.
+type rules struct {
+	limits *feed.Limits
+	times  value.Times
+	now    feed.Time
+}
+
+var (
+	errEmpty  = errors.New("must not be empty")
+	errNested = errors.New("expected a single value, not an array or object")
+)
+
+// unnamed drops the field's name from the start of a Limits error, since the row's error gives it.
+func unnamed(err error) error {
+	if known, ok := errors.AsType[*feed.Error](err); ok && !strings.HasPrefix(known.Message, known.Field+" and ") {
+		return errors.New(strings.TrimPrefix(known.Message, known.Field+" "))
+	}
+	return err
+}
+
+type text struct{ to *string }
+
+func (t text) export() any { return *t.to }
+func (t text) read(_ *rules, cell source.Cell) error {
+	if cell.Type == source.Nested {
+		return errNested
+	}
+	*t.to = cell.Text
+	return nil
+}
+
+// key is a record's own key, kept exactly as written.
+type key text
+
+func (k key) export() any { return *k.to }
+func (k key) read(r *rules, cell source.Cell) error {
+	if cell.Text == "" {
+		return errEmpty
+	}
+	if err := text(k).read(r, cell); err != nil {
+		return err
+	}
+	return unnamed(r.limits.CheckKey("", cell.Text))
+}
+
+// reference is another record's key. One that would read as empty, such as NA, is spelled {"key":"NA"}.
+type reference text
+
+type spelledKey struct {
+	Key string `json:"key"`
+}
+
+func (k reference) export() any {
+	switch {
+	case *k.to == "":
+		return nil
+	case value.IsEmpty(*k.to):
+		return spelledKey{*k.to}
+	}
+	return *k.to
+}
+
+func (k reference) read(r *rules, cell source.Cell) error {
+	var spelled spelledKey
+	switch {
+	case value.IsEmpty(cell.Text):
+		*k.to = ""
+		return nil
+	case cell.Type == source.Nested && json.Unmarshal([]byte(cell.Text), &spelled) == nil && spelled.Key != "":
+		cell = source.Cell{Type: source.Text, Text: spelled.Key}
+	}
+	return key(k).read(r, cell)
+}
+
+// filled refuses an empty cell.
+type filled struct{ codec }
+
+func (f filled) read(r *rules, cell source.Cell) error {
+	if value.IsEmpty(cell.Text) {
+		return errEmpty
+	}
+	return f.codec.read(r, cell)
+}
+
+// subject is a reference to one of the kinds that a comment or vote can be on.
+type subject struct {
+	to   *feed.Ref
+	kind feed.Kind
+}
+
+func (s subject) export() any {
+	if s.to.Kind != s.kind {
+		return nil
+	}
+	return reference{&s.to.Key}.export()
+}
+
+func (s subject) read(r *rules, cell source.Cell) error {
+	if value.IsEmpty(cell.Text) {
+		return nil
+	}
+	s.to.Kind = s.kind
+	return reference{&s.to.Key}.read(r, cell)
+}
+
+type optionalText struct{ to **string }
+
+func (t optionalText) export() any { return *t.to }
+func (t optionalText) read(r *rules, cell source.Cell) error {
+	if *t.to = nil; cell.Type == source.Null {
+		return nil
+	}
+	*t.to = new("")
+	return text{*t.to}.read(r, cell)
+}
+
+// A parser reads a cell that is not empty.
+type parser[T any] func(r *rules, cell source.Cell) (T, error)
+
+// nullable is a value that an empty cell clears.
+type nullable[T any] struct {
+	to    **T
+	parse parser[T]
+}
+
+func (n nullable[T]) export() any { return *n.to }
+func (n nullable[T]) read(r *rules, cell source.Cell) error {
+	if *n.to = nil; value.IsEmpty(cell.Text) {
+		return nil
+	}
+	parsed, err := n.parse(r, cell)
+	*n.to = &parsed
+	return err
+}
+
+// scalar is a value that an empty cell makes zero.
+type scalar[T any] struct {
+	to    *T
+	parse parser[T]
+}
+
+func (s scalar[T]) export() any { return *s.to }
+func (s scalar[T]) read(r *rules, cell source.Cell) (err error) {
+	if *s.to = *new(T); !value.IsEmpty(cell.Text) {
+		*s.to, err = s.parse(r, cell)
+	}
+	return err
+}
+
+func parseURL(_ *rules, cell source.Cell) (string, error)     { return cell.Text, nil } // Limits checks it
+func parseDecimal(_ *rules, cell source.Cell) (string, error) { return value.Decimal(cell.Text) }
+func parseFloat(_ *rules, cell source.Cell) (float64, error)  { return value.Float(cell.Text) }
+func parseBool(_ *rules, cell source.Cell) (bool, error)      { return value.Bool(cell.Text) }
+
+func parseInt(_ *rules, cell source.Cell) (int, error) {
+	return value.Int(cell.Text, cell.Type == source.Number)
+}
+
+func parseCount(r *rules, cell source.Cell) (int, error) {
+	count, err := parseInt(r, cell)
+	if count < 0 {
+		return 0, errors.New("must not be negative")
+	}
+	return count, err
+}
+
+func parseTime(r *rules, cell source.Cell) (feed.Time, error) {
+	times := r.times
+	if cell.Type == source.Time {
+		times.Format = ""
+	}
+	parsed, err := times.Parse(cell.Text)
+	if err != nil {
+		return 0, err
+	}
+	return feed.CheckedTime(parsed)
+}
+
+func instant(to *feed.Time) codec { return filled{scalar[feed.Time]{to, parseTime}} }
+
+// starting is the part of a total that an import sets. The rest was counted by zfeed, and stays.
+type starting struct {
+	part, total *int
+	parse       parser[int]
+}
+
+func startingVotes(t *feed.Tally) codec { return starting{&t.StartingVotes, &t.VoteCount, parseInt} }
+func startingViews(a *feed.Audience) codec {
+	return starting{&a.StartingViews, &a.ViewCount, parseCount}
+}
+
+func (s starting) export() any { return *s.part }
+func (s starting) read(r *rules, cell source.Cell) error {
+	counted := *s.total - *s.part
+	err := scalar[int]{s.part, s.parse}.read(r, cell)
+	*s.total = counted + *s.part
+	return err
+}
+
+// recordedViews only ever raises the views that zfeed counted, so reading it twice doubles nothing.
+type recordedViews struct{ *feed.Audience }
+
+func (v recordedViews) export() any { return v.ViewCount - v.StartingViews }
+func (v recordedViews) read(r *rules, cell source.Cell) error {
+	var recorded int
+	err := scalar[int]{&recorded, parseCount}.read(r, cell)
+	v.ViewCount = max(v.ViewCount, v.StartingViews+recorded)
+	return err
+}
+
+type tags struct{ to *[]string }
+
+func (t tags) export() any { return *t.to }
+func (t tags) read(_ *rules, cell source.Cell) error {
+	items, err := value.List(cell.Text)
+	*t.to = feed.CleanTags(items)
+	return err
+}
+
+// days adds to a user's check-ins. A date is the same in every zone.
+type days struct{ *feed.CheckIns }
+
+func (d days) export() any {
+	var dates []string
+	for day := range d.Days() {
+		dates = append(dates, day.String())
+	}
+	return dates
+}
+
+func (d days) read(r *rules, cell source.Cell) error {
+	dates, err := value.List(cell.Text)
+	if err != nil {
+		return err
+	}
+	utc := *r
+	utc.times.Zone = time.UTC
+	for _, date := range feed.CleanTags(dates) {
+		at, err := parseTime(&utc, source.Cell{Type: cell.Type, Text: date})
+		if err != nil {
+			return err
+		}
+		if err := d.Add(feed.DayOf(at.Std())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// watched is the series or lone video that a watch entry stands for, as channel:KEY or video:KEY.
+type watched struct{ to *feed.Ref }
+
+func (w watched) export() any { return w.to.Kind.Noun() + ":" + w.to.Key }
+func (w watched) read(r *rules, cell source.Cell) error {
+	if value.IsEmpty(cell.Text) {
+		return nil
+	}
+	for _, kind := range []feed.Kind{feed.KindChannel, feed.KindVideo} {
+		if name, ok := strings.CutPrefix(cell.Text, kind.Noun()+":"); ok {
+			*w.to = feed.Ref{Kind: kind, Key: name}
+			return unnamed(r.limits.CheckKey("", name))
+		}
+	}
+	return errors.New("expected channel:KEY or video:KEY")
+}

@@ -1,0 +1,137 @@
+// Package importer copies records into a store from files and databases, and out again.
+//
+// An import has two passes. The first reads the source once, checks every row
+// and spools the valid ones. The second writes them in short transactions.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"zfeed/internal/feed"
+	"zfeed/internal/importer/source"
+	"zfeed/internal/importer/spool"
+	"zfeed/internal/importer/value"
+	"zfeed/internal/store"
+)
+
+// Options shape an import. The zero value is usable.
+type Options struct {
+	// Map holds field=column pairs, and Set field=value pairs.
+	Map, Set    []string
+	SkipInvalid bool
+	DryRun      bool
+	// Encoding is a file's, if not UTF-8. TimeFormat is a strftime pattern.
+	Encoding, TimeFormat string
+	// Zone is that of times which name none. It defaults to UTC.
+	Zone *time.Location
+	// Limits default to feed.DefaultLimits.
+	Limits *feed.Limits
+	// Now defaults to time.Now.
+	Now func() time.Time
+	// Progress, if set, hears of each batch of rows. total is -1 while it is unknown.
+	Progress func(stage string, done, total int)
+}
+
+// File imports CSV, JSON Lines or a JSON array, gzipped or not.
+func File(ctx context.Context, db *store.Store, kind string, in io.Reader, options Options) (*Summary, error) {
+	return one(ctx, db, kind, options, func(b *binding) (source.Reader, error) {
+		return source.File(in, source.FileOptions{Encoding: options.Encoding, Wanted: b.wants})
+	})
+}
+
+// Query imports the result of a query on a mysql://, postgres:// or sqlite: address.
+func Query(ctx context.Context, db *store.Store, kind, address, query string, options Options) (*Summary, error) {
+	return one(ctx, db, kind, options, func(b *binding) (source.Reader, error) {
+		b.unit = "row"
+		return source.Database(ctx, address, query, cmp.Or(options.Zone, time.UTC))
+	})
+}
+
+func one(ctx context.Context, db *store.Store, name string, options Options, open func(*binding) (source.Reader, error)) (*Summary, error) {
+	k, err := kindNamed(name)
+	if err != nil {
+		return nil, err
+	}
+	summaries, err := run(ctx, db, options, func(im *importer) error { return im.check(ctx, k, open) })
+	if err != nil {
+		return nil, err
+	}
+	return summaries[0], nil
+}
+
+// All imports a directory that ExportAll wrote. Every file is checked before any is written.
+func All(ctx context.Context, db *store.Store, dir string, options Options) ([]*Summary, error) {
+	if len(options.Map)+len(options.Set) > 0 {
+		return nil, errors.New("--map and --set are for one kind, not for --all")
+	}
+	return run(ctx, db, options, func(im *importer) error {
+		for _, k := range kinds {
+			file, err := os.Open(k.fileIn(dir))
+			if err != nil {
+				return fmt.Errorf("--all reads a directory that export --all wrote: %w", err)
+			}
+			err = im.check(ctx, k, func(b *binding) (source.Reader, error) {
+				return source.File(file, source.FileOptions{Encoding: options.Encoding, Wanted: b.wants})
+			})
+			if err := errors.Join(err, file.Close()); err != nil {
+				return fmt.Errorf("%s: %w", file.Name(), err)
+			}
+		}
+		return nil
+	})
+}
+
+func (k *kind) fileIn(dir string) string { return filepath.Join(dir, k.name+".jsonl") }
+
+type importer struct {
+	Options
+	rules rules
+	db    *store.Store
+	spool *spool.Spool
+	// jobs holds the kinds that have been checked.
+	jobs []*job
+}
+
+// A job is the import of one kind.
+type job struct {
+	*binding
+	summary Summary
+	span    spool.Span
+}
+
+func run(ctx context.Context, db *store.Store, options Options, check func(*importer) error) (summaries []*Summary, err error) {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	if options.Progress == nil {
+		options.Progress = func(string, int, int) {}
+	}
+	im := &importer{Options: options, db: db, rules: rules{
+		limits: cmp.Or(options.Limits, &feed.DefaultLimits),
+		times:  value.Times{Zone: cmp.Or(options.Zone, time.UTC), Format: options.TimeFormat},
+		now:    feed.TimeOf(options.Now()),
+	}}
+	if im.spool, err = spool.Open(ctx); err != nil {
+		return nil, err
+	}
+	defer im.spool.Close() //nolint:errcheck // it only discards a temporary file
+	if err := check(im); err != nil {
+		return nil, fmt.Errorf("%w (nothing was written)", err)
+	}
+	if !options.DryRun {
+		if err := im.writeAll(ctx); err != nil {
+			return nil, fmt.Errorf("the import stopped part way; run it again to finish: %w", err)
+		}
+	}
+	for _, j := range im.jobs {
+		summaries = append(summaries, &j.summary)
+	}
+	return summaries, nil
+}

@@ -1,0 +1,52 @@
+// Package source reads rows of named cells from files and databases. It knows
+// nothing of what the cells mean.
+package source
+
+import "fmt"
+
+// Type says what a cell held in its source.
+type Type byte
+
+// The types of cell.
+const (
+	// Absent is a column that this row does not mention, as a JSON object may not.
+	Absent Type = iota
+	// Null is JSON's or SQL's null, or an empty CSV cell.
+	Null
+	Text
+	// Number is a number by the source's own account, so its point is a decimal point.
+	Number
+	// Time is a database's own time, in SQL style or RFC 3339 whatever the format of its text columns.
+	Time
+	// Nested is an array or object, as JSON text.
+	Nested
+)
+
+// Cell is one value, as it was written.
+type Cell struct {
+	Type Type
+	Text string
+}
+
+// Row is one record of a source.
+type Row struct {
+	// Line is where the row starts in a file, or its number in a query's result.
+	Line int
+	// Cells follows Columns, and is valid until the next row is read.
+	Cells []Cell
+	// Fault is set, instead of Cells, for a malformed row that reading can continue past.
+	Fault error
+}
+
+// Reader streams the rows of a source.
+type Reader interface {
+	// Next returns io.EOF after the last row.
+	Next() (Row, error)
+	// Columns names the columns met so far. JSON can add to them with any row.
+	Columns() []string
+	// HasHeader reports whether Columns is complete before the first row.
+	HasHeader() bool
+	Close() error
+}
+
+func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
