@@ -92,7 +92,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		server.SetKeepAlivesEnabled(false)
 		time.Sleep(s.options.DrainDelay)
 		s.drain(server)
-		<-stopped
+		if err := <-stopped; !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
 		return nil
 	}
 }

@@ -20,7 +20,7 @@ type eventStream struct{ *bufio.Reader }
 
 func (f *fixture) openStream(method, path, body string, headers ...string) eventStream {
 	f.t.Helper()
-	response := f.open(method, path, body, append(headers, "Accept", "text/event-stream")...) //nolint:bodyclose // Closed at cleanup.
+	response := f.open(method, path, body, append(headers, "Accept", "text/event-stream")...)
 	f.t.Cleanup(func() { _ = response.Body.Close() })
 	require.Equal(f.t, http.StatusOK, response.StatusCode)
 	require.Contains(f.t, response.Header.Get("Content-Type"), "text/event-stream")
