@@ -1,0 +1,109 @@
+package importer_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"zfeed/internal/feed"
+	"zfeed/internal/importer"
+	"zfeed/internal/ledger"
+	"zfeed/internal/store"
+	"zfeed/internal/testenv"
+)
+
+// lived returns a database with every kind of record, awkward text, and the traces of deletions.
+func lived(t *testing.T) database {
+	t.Helper()
+	const awkward = " \"NA\"\r\n\t<b>车🚗\u2028\\N "
+	db := seeded(t)
+	db.load("comments", thread("z,1,", "m,1,z", "a,1,m", "gone,1,"))
+	db.load("members", "channelId,userId\ncar,bob")
+	db.load("votes", "userId,postId,commentId,videoId,productId\nbob,1,,,\nalice,,a,,\nbob,,,v,\nbob,,,,10")
+	db.load("watches", "userId,videoId,positionSeconds,watchedAt\nbob,e2,0.1,2026-01-05\nbob,v,7,2026-01-05\nalice,e1,1,2026-01-05")
+	db.write(func(tx *store.Tx) error {
+		tx.Put(&feed.User{Key: "NA", Name: "NULL", AvatarURL: new("https://example.com/a?b=<c>")})
+		ledger.SavePost(tx, &feed.Post{
+			Key: "NULL", Title: awkward, Tags: []string{"a,b", "[c]"}, AuthorKey: "NA", CreatedAt: january(1) + 1, EditedAt: new(january(2)),
+			Tally: feed.Tally{VoteCount: -3, StartingVotes: -3}, Audience: feed.Audience{ViewCount: 12, StartingViews: 5},
+		}, new(awkward))
+		ledger.SaveChannel(tx, &feed.Channel{Key: " ", Name: "Open", IsPublic: true})
+		ledger.SaveVideo(tx, &feed.Video{
+			Key: "007", ChannelKey: " ", Title: new(""), Address: new(awkward), Latitude: new(1e-7), Longitude: new(-121.123456789),
+			SizeBytes: new(1.234), Episode: new(0), UploadedAt: -5, Audience: feed.Audience{ViewCount: 2},
+		})
+		tx.Put(&feed.Product{Key: "11", Name: "NA", Price: new("01.250")})
+		read := feed.NewNotification("alice", "gone", january(3))
+		read.IsRead = true
+		tx.Put(read)
+		tx.Put(feed.NewNotification("alice", "a", january(4)))
+		checkIns := &feed.CheckIns{Key: "NA"}
+		require.NoError(t, checkIns.Add(0))
+		require.NoError(t, checkIns.Add(2200))
+		tx.Put(checkIns)
+		ledger.DeleteComment(tx, store.Get[feed.Comment](tx, "m"))
+		ledger.DeleteComment(tx, store.Get[feed.Comment](tx, "gone"))
+		ledger.DeleteVideo(tx, store.Get[feed.Video](tx, "e2"))
+		ledger.DeleteVideo(tx, store.Get[feed.Video](tx, "v"))
+		return ledger.SaveComment(tx, &feed.Comment{Key: "NA", Body: awkward, SubjectRef: postRef("NULL"), EditedAt: new(january(5))})
+	})
+	return db
+}
+
+func exported(t *testing.T, db database) string {
+	t.Helper()
+	dir := filepath.Join(t.TempDir(), "new", "copy")
+	require.NoError(t, importer.ExportAll(t.Context(), db.Store, dir))
+	return dir
+}
+
+func TestEverythingSurvivesAMoveAndARepeatDoublesNothing(t *testing.T) {
+	original := lived(t)
+	want := original.all()
+	for name, target := range map[string]func(*testing.T) database{
+		"to SQLite":     func(t *testing.T) database { return fresh(t) },
+		"to PostgreSQL": func(t *testing.T) database { return open(t, store.Options{URL: testenv.PostgresURL(t)}) },
+		"onto itself":   func(t *testing.T) database { return database{original.Store, t} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			db, dir := target(t), exported(t, original)
+			for range 2 {
+				_, err := importer.All(t.Context(), db.Store, dir, importer.Options{})
+				require.NoError(t, err)
+				assert.Equal(t, want, db.all())
+				dir = exported(t, db)
+			}
+		})
+	}
+}
+
+func TestKindsCanBeMovedOneAtATime(t *testing.T) {
+	original, db := lived(t), fresh(t)
+	for _, kind := range importer.Kinds() {
+		var out strings.Builder
+		require.NoError(t, importer.Export(t.Context(), original.Store, kind, &out))
+		assert.Equal(t, strings.Count(out.String(), "\n"), db.load(kind, out.String()).Added, kind)
+	}
+	assert.Equal(t, original.all(), db.all())
+}
+
+func TestADirectoryIsCheckedWholeBeforeAnyOfItIsWritten(t *testing.T) {
+	dir, db := exported(t, lived(t)), fresh(t)
+	summaries, err := importer.All(t.Context(), db.Store, dir, importer.Options{DryRun: true})
+	require.NoError(t, err)
+	assert.Len(t, summaries, len(importer.Kinds()))
+
+	votes := filepath.Join(dir, "votes.jsonl")
+	require.NoError(t, os.WriteFile(votes, []byte(`{"userId":"bob","postId":"9"}`), 0o600))
+	_, err = importer.All(t.Context(), db.Store, dir, importer.Options{})
+	require.ErrorContains(t, err, "votes.jsonl: line 1")
+
+	require.NoError(t, os.Remove(votes))
+	_, err = importer.All(t.Context(), db.Store, dir, importer.Options{})
+	require.ErrorIs(t, err, os.ErrNotExist)
+	assert.Empty(t, db.all())
+}
