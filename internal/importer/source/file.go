@@ -25,7 +25,9 @@ const (
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
 	jsonStart = regexp.MustCompile(`^\s*(\{|\[\s*([{\]]|$)|$)`)
-	jsonArray = regexp.MustCompile(`^\s*\[`)
+	// Excel on a Mac can end lines with a carriage return alone.
+	carriageReturns = regexp.MustCompile(`^[^\r\n]*\r+([^\r\n]|$)`)
+	jsonArray       = regexp.MustCompile(`^\s*\[`)
 
 	errEncoding = errors.New("the text is not UTF-8; name its encoding with --encoding, such as gbk, windows-1252 or utf-16le")
 	errLongRow  = fmt.Errorf("a row is longer than %d MiB; is a quote left open?", maxRowBytes>>20)
@@ -51,6 +53,9 @@ func File(in io.Reader, options FileOptions) (Reader, error) {
 		return nil, err
 	}
 	window := &window{in: buffered, line: 1}
+	if carriageReturns.Match(head) {
+		window.in, head = lineFeeds{buffered}, bytes.ReplaceAll(head, []byte{'\r'}, []byte{'\n'})
+	}
 	if jsonStart.Match(head) {
 		return newJSON(window, jsonArray.Match(head))
 	}
@@ -78,6 +83,15 @@ func decode(in io.Reader, label string) (io.Reader, error) {
 		in = unzipped
 	}
 	return transform.NewReader(in, unicode.BOMOverride(decoder)), nil
+}
+
+// lineFeeds turns carriage returns into line feeds.
+type lineFeeds struct{ in io.Reader }
+
+func (l lineFeeds) Read(p []byte) (int, error) {
+	n, err := l.in.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte{'\r'}, []byte{'\n'}))
+	return n, err
 }
 
 // window keeps the text that a parser has read but that is not yet taken, so

@@ -78,6 +78,7 @@ var forms = map[string]struct {
 	"big-endian UTF-16":    {encoded(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), plain), []string{"2: 007|车"}},
 	"gzip":                 {zipped("\ufeff" + plain), []string{"2: 007|车"}},
 	"CRLF and blank rows":  {"\r\nid,name\r\n\r\n,\r\n  \r\n\r\n1,a\r\n\r\n", []string{"7: 1|a"}},
+	"carriage returns":     {"id,name\r1,a\r2,b\r", []string{"2: 1|a", "3: 2|b"}},
 	"a title":              {"Users, as of May, by \"team\nname\n\nid;name\n1;a\n", []string{"5: 1|a"}},
 	"spaces round names":   {" id ,name \n1, a\n", []string{"2: 1| a"}},
 	"spaced delimiters":    {"id, name\n1, \"a, b\"\n", []string{"2: 1|a, b"}},
