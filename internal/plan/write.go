@@ -24,8 +24,8 @@ func (r *run) stopped() bool {
 }
 
 func (r *run) writeObject(ctx context.Context, g *group, row int) bool {
-	ok, object := true, r.rows[g.rows+row]
-	out := append(r.out, '{')
+	ok, object, out := true, r.rows[g.rows+row], r.out
+	out = append(out, '{')
 	for i := range g.selection.fields {
 		if len(out) > r.end {
 			break
@@ -41,7 +41,8 @@ func (r *run) writeObject(ctx context.Context, g *group, row int) bool {
 		ok = r.writeField(ctx, g, i, row) && ok
 		out = r.out
 	}
-	r.out = append(out, '}')
+	out = append(out, '}')
+	r.out = out
 	return ok
 }
 
