@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
@@ -24,6 +25,14 @@ func Encode(dst []byte, record Record) []byte {
 func Clone(record Record) Record {
 	clone, _ := new(Decoder).Decode(record.ID().Kind, string(Encode(make([]byte, 0, 256), record)))
 	return clone
+}
+
+// Equal reports whether two records of one kind hold the same values, or are both nil.
+func Equal(a, b Record) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return bytes.Equal(Encode(make([]byte, 0, 256), a), Encode(make([]byte, 0, 256), b))
 }
 
 type encoder struct{ out []byte }

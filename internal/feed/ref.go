@@ -31,7 +31,7 @@ const (
 )
 
 // nodeNames holds the GraphQL type of each kind that has a public id.
-var nodeNames = [...]string{
+var nodeNames = [256]string{
 	KindUser: "User", KindViewer: "Viewer", KindPost: "Post", KindComment: "Comment", KindChannel: "Channel",
 	KindVideo: "Video", KindProduct: "Product", KindWatchEntry: "WatchEntry", KindNotification: "Notification",
 }
@@ -59,7 +59,7 @@ func (r Ref) String() string {
 	if r.Kind == 0 {
 		return ""
 	}
-	return string(rune(r.Kind)) + r.Key
+	return string([]byte{byte(r.Kind)}) + r.Key
 }
 
 // ParseRef reverses String.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"database/sql"
 	"math/rand/v2"
 	"slices"
@@ -17,7 +16,7 @@ const recordsPerCommit = 500
 func (g *group) flush() {
 	changed := slices.DeleteFunc(g.dirty, func(r *row) bool {
 		r.dirty = false
-		return sameRecord(r.stored, r.accepted)
+		return feed.Equal(r.stored, r.accepted)
 	})
 	g.dirty = nil
 	size := recordsPerCommit
@@ -40,13 +39,6 @@ func (g *group) flush() {
 			commit.Lists = lists
 		}
 	}
-}
-
-func sameRecord(a, b feed.Record) bool {
-	if a == nil || b == nil {
-		return a == b
-	}
-	return bytes.Equal(feed.Encode(make([]byte, 0, 256), a), feed.Encode(make([]byte, 0, 256), b))
 }
 
 func (g *group) nextCommit() *feed.Commit {

@@ -1,0 +1,69 @@
+package cache
+
+import (
+	"context"
+	"errors"
+
+	"github.com/redis/go-redis/v9"
+
+	"zfeed/internal/feed"
+)
+
+// Holds reports whether records of a kind are cached. Memberships never are,
+// so that a removal takes effect whatever happens to Redis.
+func Holds(kind feed.Kind) bool {
+	return kind != feed.KindMember && kind != feed.KindVote && kind != feed.KindReceipt
+}
+
+// Records reads encoded records by one HMGET per bucket, in one round trip. A missing one is "".
+func (c *Cache) Records(ctx context.Context, epoch string, refs []feed.Ref) (Mark, []string, error) {
+	buckets, indexes := groupByBucket(refs)
+	commands := make([]redis.Cmder, len(buckets))
+	for b, bucket := range buckets {
+		key := c.keys.bucket(epoch, bucket)
+		if bucket.Kind == feed.KindCheckIns {
+			commands[b] = redis.NewStringCmd(ctx, "get", key)
+			continue
+		}
+		args := append(make([]any, 0, 2+len(indexes[b])), "hmget", key)
+		for _, i := range indexes[b] {
+			args = append(args, refs[i].Key)
+		}
+		commands[b] = redis.NewStringSliceCmd(ctx, args...)
+	}
+	mark, err := c.read(ctx, commands)
+	if err != nil {
+		return Mark{}, nil, err
+	}
+	encoded := make([]string, len(refs))
+	for b, command := range commands {
+		if err := command.Err(); errors.Is(err, redis.Nil) {
+			continue
+		} else if err != nil {
+			return Mark{}, nil, err
+		}
+		for field, i := range indexes[b] {
+			if bitmap, ok := command.(*redis.StringCmd); ok {
+				encoded[i] = string(feed.Encode(nil, &feed.CheckIns{Key: refs[i].Key, Bitmap: []byte(bitmap.Val())}))
+			} else {
+				encoded[i] = command.(*redis.StringSliceCmd).Val()[field]
+			}
+		}
+	}
+	return mark, encoded, nil
+}
+
+// groupByBucket returns the buckets of refs, and for each the indexes of its refs.
+func groupByBucket(refs []feed.Ref) (buckets []feed.Ref, indexes [][]int) {
+	numbers := make(map[feed.Ref]int, 8)
+	for i, ref := range refs {
+		bucket := bucketOf(ref)
+		b, known := numbers[bucket]
+		if !known {
+			b, numbers[bucket] = len(buckets), len(buckets)
+			buckets, indexes = append(buckets, bucket), append(indexes, nil)
+		}
+		indexes[b] = append(indexes[b], i)
+	}
+	return buckets, indexes
+}

@@ -1,0 +1,175 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+
+	"zfeed/internal/feed"
+)
+
+// Outcome says whether the cache could answer.
+type Outcome int
+
+// The outcomes of a read.
+const (
+	// Absent means that the feed is not cached.
+	Absent Outcome = iota
+	// Beyond means that it is, but the answer lies past its window or in its past.
+	Beyond
+	Hit
+)
+
+// Slice is the cache's answer to a scan.
+type Slice struct {
+	feed.Slice
+	Outcome Outcome
+}
+
+// Scan answers scans in one round trip, or in two if a cursor turns out to lie in a long tie.
+func (c *Cache) Scan(ctx context.Context, epoch string, scans []feed.Scan) (Mark, []Slice, error) {
+	mark, answers, err := c.scan(ctx, epoch, scans, false)
+	if errors.Is(err, errLongTie) {
+		return c.scan(ctx, epoch, scans, true)
+	}
+	return mark, answers, err
+}
+
+func (c *Cache) scan(ctx context.Context, epoch string, scans []feed.Scan, longTies bool) (Mark, []Slice, error) {
+	reads, commands := make([]scanRead, len(scans)), make([]redis.Cmder, 0, len(scans)+3)
+	for i, scan := range scans {
+		key := c.keys.feed(epoch, scan.List, scan.Sort)
+		commands = reads[i].queue(ctx, commands, key, scan, longTies || scan.Sort == feed.ByVotes)
+	}
+	mark, err := c.read(ctx, commands)
+	if err != nil {
+		return Mark{}, nil, err
+	}
+	answers := make([]Slice, len(scans))
+	for i, scan := range scans {
+		if answers[i], err = reads[i].answer(scan, mark.Position); err != nil {
+			return Mark{}, nil, err
+		}
+	}
+	return mark, answers, nil
+}
+
+// A scanRead is the commands that answer one scan.
+type scanRead struct {
+	// header is nil where entries begins with it.
+	header  *redis.StringSliceCmd
+	entries *redis.StringSliceCmd
+	// An anchored scan also counts the higher scores, and reads the rest of its tie.
+	higher *redis.IntCmd
+	tie    redis.Cmder
+}
+
+func readHeader(ctx context.Context, key any) *redis.StringSliceCmd {
+	return redis.NewStringSliceCmd(ctx, "zrevrange", key, 0, 0)
+}
+
+func (r *scanRead) queue(ctx context.Context, commands []redis.Cmder, key any, scan feed.Scan, longTie bool) []redis.Cmder {
+	byScore := func(command, from, to any, limit int) *redis.StringSliceCmd {
+		return redis.NewStringSliceCmd(ctx, command, key, from, to, "withscores", "limit", 0, limit)
+	}
+	switch {
+	case scan.Anchored():
+		exclusive := any("(" + strconv.FormatInt(scan.From.Score, 10))
+		if scan.Ascending {
+			r.entries = byScore("zrangebyscore", exclusive, "(+inf", scan.Limit)
+		} else {
+			r.entries = byScore("zrevrangebyscore", exclusive, "-inf", scan.Limit)
+		}
+		r.higher = redis.NewIntCmd(ctx, "zcount", key, exclusive, "(+inf")
+		r.tie = readTie(ctx, key, scan, longTie)
+		commands = append(commands, r.higher, r.tie)
+	case scan.Ascending:
+		r.entries = redis.NewStringSliceCmd(ctx, "zrange", key, scan.Skip, scan.Skip+scan.Limit-1, "withscores")
+	case scan.Skip > 0:
+		r.entries = redis.NewStringSliceCmd(ctx, "zrevrange", key, scan.Skip+1, scan.Skip+scan.Limit, "withscores")
+	default:
+		r.entries = byScore("zrevrangebyscore", "+inf", "-inf", scan.Limit+1)
+		return append(commands, r.entries)
+	}
+	r.header = readHeader(ctx, key)
+	return append(commands, r.header, r.entries)
+}
+
+func (r *scanRead) answer(scan feed.Scan, position int64) (Slice, error) {
+	pairs, err := r.entries.Result()
+	if err != nil {
+		return Slice{}, err
+	}
+	top := pairs
+	if r.header != nil {
+		top = r.header.Val()
+	}
+	h, cached := firstHeader(top)
+	if !cached {
+		return Slice{Outcome: Absent}, nil
+	}
+	if scan.AsOf != 0 && (scan.AsOf < h.version || scan.AsOf > position) {
+		return Slice{Outcome: Beyond}, nil
+	}
+
+	slice := feed.Slice{Total: h.size, Position: position, Counted: true, Frozen: scan.AsOf != 0}
+	var rest []string
+	// above counts the entries held that sort above the starting point.
+	above := 0
+	if scan.Anchored() {
+		t, err := parseTie(r.tie, scan)
+		if err != nil {
+			return Slice{}, err
+		}
+		rest, above = t.rest, int(r.higher.Val())+t.above
+		if slice.Behind = above + t.present; scan.Ascending {
+			slice.Behind = h.size - above
+		}
+	} else if scan.Ascending {
+		above = h.held
+	}
+	slice.Entries = make([]feed.Entry, 0, len(rest)+len(pairs)/2)
+	for _, member := range rest {
+		slice.Entries = append(slice.Entries, feed.Entry{Score: scan.From.Score, Member: member})
+	}
+	if slice.Entries, err = appendEntries(slice.Entries, pairs); err != nil {
+		return Slice{}, err
+	}
+	slice.Entries = slice.Entries[:min(len(slice.Entries), scan.Limit)]
+
+	if h.whole() || scan.Ascending && above < h.held || !scan.Ascending && len(slice.Entries) == scan.Limit {
+		return Slice{slice, Hit}, nil
+	}
+	return Slice{Outcome: Beyond}, nil
+}
+
+func firstHeader(members []string) (header, bool) {
+	if len(members) == 0 {
+		return header{}, false
+	}
+	return parseHeader(members[0])
+}
+
+// appendEntries reads a WITHSCORES reply, leaving out the header.
+func appendEntries(entries []feed.Entry, pairs []string) ([]feed.Entry, error) {
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] == "inf" {
+			continue
+		}
+		score, err := parseScore(pair[1])
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, feed.Entry{Score: score, Member: pair[0]})
+	}
+	return entries, nil
+}
+
+// parseScore takes a float, as some servers print a large round score with an exponent.
+func parseScore(text string) (int64, error) {
+	score, err := strconv.ParseFloat(text, 64)
+	return int64(score), err
+}

@@ -1,0 +1,103 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/redis/go-redis/v9"
+
+	"zfeed/internal/feed"
+)
+
+// shortTie is the most members of a tie that are simply read. Times seldom tie
+// by more, and a plain command costs a fraction of a script.
+const shortTie = 16
+
+var errLongTie = errors.New("a tie is too long to read")
+
+// tieSource finds a position in a tie of any length, by rank. It is sent whole,
+// because a script that Redis has forgotten cannot be resent inside a transaction.
+//
+//	KEYS  the feed
+//	ARGV  score, member, 'up' or 'down', limit
+//	→     how many of the tie sort above the member, 1 if it is in the tie, and the members that follow it
+const tieSource = `
+local key, score, member, limit = KEYS[1], ARGV[1], ARGV[2], tonumber(ARGV[4])
+local first = redis.call('ZCOUNT', key, '(' .. score, '+inf')
+local stop = first + redis.call('ZCOUNT', key, score, score)
+local at, present = redis.call('ZREVRANK', key, member), 1
+if not at or at < first or at >= stop then
+  local function above(other) -- Lua's own comparison follows the locale
+    for i = 1, math.min(#other, #member) do
+      local a, b = string.byte(other, i), string.byte(member, i)
+      if a ~= b then return a > b end
+    end
+    return #other > #member
+  end
+  local high = stop
+  at, present = first, 0
+  while at < high do
+    local middle = math.floor((at + high) / 2)
+    if above(redis.call('ZREVRANGE', key, middle, middle)[1]) then at = middle + 1 else high = middle end
+  end
+end
+local from, to = at + present, math.min(at + present + limit, stop)
+if ARGV[3] == 'up' then from, to = math.max(at - limit, first), at end
+return {at - first, present, from < to and redis.call('ZREVRANGE', key, from, to - 1) or {}}`
+
+// A tie is what an exclusive bound leaves out: the entries with the anchor's own score.
+type tie struct {
+	// above counts those that sort above the anchor, and present is 1 if it is among them.
+	above, present int
+	// rest holds those that follow it, in the scan's direction.
+	rest []string
+}
+
+func readTie(ctx context.Context, key any, scan feed.Scan, long bool) redis.Cmder {
+	if !long {
+		return redis.NewStringSliceCmd(ctx, "zrevrangebyscore", key, scan.From.Score, scan.From.Score, "limit", 0, shortTie+1)
+	}
+	direction := "down"
+	if scan.Ascending {
+		direction = "up"
+	}
+	return redis.NewCmd(ctx, "eval", tieSource, 1, key, scan.From.Score, scan.From.Member, direction, scan.Limit)
+}
+
+func parseTie(command redis.Cmder, scan feed.Scan) (t tie, err error) {
+	if err := command.Err(); err != nil {
+		return tie{}, err
+	}
+	if short, ok := command.(*redis.StringSliceCmd); ok {
+		t, err = splitTie(short.Val(), scan)
+	} else {
+		reply := command.(*redis.Cmd).Val().([]any)
+		t = tie{above: int(reply[0].(int64)), present: int(reply[1].(int64))}
+		for _, member := range reply[2].([]any) {
+			t.rest = append(t.rest, member.(string))
+		}
+	}
+	if scan.Ascending {
+		slices.Reverse(t.rest)
+	}
+	return t, err
+}
+
+// splitTie does for a whole short tie, highest first, what tieSource does for a long one.
+func splitTie(members []string, scan feed.Scan) (t tie, err error) {
+	if len(members) > shortTie {
+		return tie{}, errLongTie
+	}
+	for _, member := range members {
+		if member > scan.From.Member {
+			t.above++
+		} else if member == scan.From.Member {
+			t.present = 1
+		}
+	}
+	if t.rest = members[t.above+t.present:]; scan.Ascending {
+		t.rest = members[:t.above]
+	}
+	return t, nil
+}

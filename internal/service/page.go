@@ -1,0 +1,156 @@
+package service
+
+import (
+	"context"
+	"slices"
+
+	"zfeed/internal/feed"
+)
+
+// centreAttempts bounds how often a page is centred again because its item moved meanwhile.
+const centreAttempts = 3
+
+// Pages reads the same page of several feeds, which share an order. The caller
+// must have reached each through a record that it may see. standIns returns
+// the members that may stand for the `around` node in a list.
+func (s *Session) Pages(ctx context.Context, feeds []feed.Feed, args feed.PageArgs, standIns func(feed.Ref) ([]string, error)) ([]feed.Page, error) {
+	requests := make([]feed.PageRequest, len(feeds))
+	for i, f := range feeds {
+		var err error
+		if requests[i], err = feed.NewPageRequest(f, args, s.service.Limits()); err != nil {
+			return nil, err
+		}
+		if err := s.open(ctx, f.List); err != nil {
+			return nil, err
+		}
+	}
+	if len(feeds) == 0 || requests[0].Around.Kind != feeds[0].List.Traits().Holds {
+		return s.read(ctx, requests)
+	}
+	members, err := standIns(requests[0].Around)
+	if err != nil {
+		return nil, err
+	}
+	return s.readAround(ctx, requests, members)
+}
+
+// open checks a list that is one user's own, and clears it of what has expired.
+func (s *Session) open(ctx context.Context, list feed.List) error {
+	if !list.Traits().Personal {
+		return nil
+	}
+	if list.Owner() != s.caller().Key {
+		return feed.Missing("list")
+	}
+	if err := s.service.Ready(); err != nil || list.Kind() != feed.History {
+		return err
+	}
+	return s.expireHistory(ctx)
+}
+
+func (s *Session) read(ctx context.Context, requests []feed.PageRequest) ([]feed.Page, error) {
+	if len(requests) == 0 {
+		return nil, nil
+	}
+	scans := make([]feed.Scan, len(requests))
+	for i := range requests {
+		scans[i] = requests[i].Scan()
+	}
+	answers, err := s.view.Scan(ctx, scans)
+	if err != nil {
+		return nil, err
+	}
+	pages := make([]feed.Page, len(requests))
+	for i := range requests {
+		pages[i] = requests[i].Page(answers[i])
+	}
+	return pages, nil
+}
+
+func (s *Session) readAround(ctx context.Context, requests []feed.PageRequest, members []string) ([]feed.Page, error) {
+	lookup := feed.Lookup{Sort: requests[0].Feed.Sort, Members: members, Count: true}
+	for i := range requests {
+		lookup.Lists = append(lookup.Lists, requests[i].Feed.List)
+	}
+	for attempt := 1; ; attempt++ {
+		sightings, err := s.view.Lookup(ctx, lookup)
+		if err != nil {
+			return nil, err
+		}
+		centred := slices.Clone(requests)
+		for i, sighting := range sightings {
+			for _, place := range sighting.Places {
+				centred[i].Centre(place.Rank(centred[i].Feed, sighting.Total), sighting.Total)
+			}
+		}
+		pages, err := s.read(ctx, centred)
+		missed := false
+		for i, page := range pages {
+			missed = missed || len(sightings[i].Places) > 0 && page.Position != sightings[i].Position &&
+				!slices.ContainsFunc(page.Entries, func(e feed.Entry) bool { return slices.Contains(members, e.Member) })
+		}
+		if !missed || attempt == centreAttempts {
+			return pages, err
+		}
+	}
+}
+
+// FirstRank is the feed.RankFunc of this session's pages.
+func (s *Session) FirstRank(ctx context.Context, page *feed.Page) (int, error) {
+	slice, err := s.countThrough(ctx, page.Feed, page.Entries[0])
+	if err == nil {
+		page.FirstRank = max(1, slice.Behind)
+	}
+	return page.FirstRank, err
+}
+
+// countThrough returns a slice whose Behind counts the entries from the head through entry.
+func (s *Session) countThrough(ctx context.Context, f feed.Feed, entry feed.Entry) (feed.Slice, error) {
+	return s.scan(ctx, feed.Scan{List: f.List, Sort: f.Sort, Ascending: f.Ascending, From: entry, Limit: 1, Count: true})
+}
+
+func (s *Session) scan(ctx context.Context, scan feed.Scan) (feed.Slice, error) {
+	answers, err := s.view.Scan(ctx, []feed.Scan{scan})
+	if err != nil {
+		return feed.Slice{}, err
+	}
+	return answers[0], nil
+}
+
+func (s *Session) size(ctx context.Context, f feed.Feed) (int, error) {
+	slice, err := s.scan(ctx, feed.Scan{List: f.List, Sort: f.Sort, Limit: 1})
+	return slice.Total, err
+}
+
+// PageOf returns the page that holds only one member, or none if it is not in the feed.
+func (s *Session) PageOf(ctx context.Context, f feed.Feed, member string) (feed.Page, error) {
+	sighting, err := s.lookup(ctx, f, []string{member}, f.Moves())
+	page := feed.Page{Feed: f, Total: sighting.Total, Position: sighting.Position, AsOf: sighting.Position}
+	if place, found := sighting.Places[member]; found {
+		if page.Entries = []feed.Entry{{Score: place.Score, Member: member}}; f.Moves() {
+			page.FirstRank = place.Rank(f, sighting.Total)
+		}
+	}
+	return page, err
+}
+
+// Ranks returns where members stand in a feed now. One that has just left it comes last.
+func (s *Session) Ranks(ctx context.Context, f feed.Feed, members []string) ([]int, error) {
+	sighting, err := s.lookup(ctx, f, members, true)
+	ranks := make([]int, len(members))
+	for i, member := range members {
+		ranks[i] = sighting.Total + 1
+		if place, found := sighting.Places[member]; found {
+			ranks[i] = place.Rank(f, sighting.Total)
+		}
+	}
+	return ranks, err
+}
+
+func (s *Session) lookup(ctx context.Context, f feed.Feed, members []string, count bool) (feed.Sighting, error) {
+	sightings, err := s.view.Lookup(ctx, feed.Lookup{Lists: []feed.List{f.List}, Sort: f.Sort, Members: members, Count: count})
+	if err != nil {
+		return feed.Sighting{}, err
+	}
+	return sightings[0], nil
+}

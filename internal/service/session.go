@@ -1,0 +1,124 @@
+package service
+
+import (
+	"context"
+
+	"zfeed/internal/feed"
+	"zfeed/internal/mirror"
+)
+
+// Session is one caller's query, mutation field or event. It is not safe for concurrent use.
+type Session struct {
+	service *Service
+	actor   feed.Actor
+	view    mirror.View
+	// memberships holds what SQL said about each channel asked about.
+	memberships map[string]bool
+	personal    bool
+}
+
+// Session starts a session.
+func (s *Service) Session(actor feed.Actor) *Session {
+	return &Session{service: s, actor: actor, view: s.mirror.View()}
+}
+
+// Personal reports whether any answer so far could differ for another caller.
+func (s *Session) Personal() bool { return s.personal }
+
+// caller is how reads learn who is asking.
+func (s *Session) caller() feed.Actor {
+	s.personal = true
+	return s.actor
+}
+
+// Recall fills in the records that need no I/O. Pass them through Screen before showing them.
+func (s *Session) Recall(refs []feed.Ref, records []feed.Record) { s.view.Recall(refs, records) }
+
+// Records reads records; a missing one is nil. Pass them through Screen before showing them.
+func (s *Session) Records(ctx context.Context, refs []feed.Ref) ([]feed.Record, error) {
+	return s.view.Records(ctx, refs)
+}
+
+func (s *Session) record(ctx context.Context, ref feed.Ref) (feed.Record, error) {
+	records, err := s.view.Records(ctx, []feed.Ref{ref})
+	if err != nil {
+		return nil, err
+	}
+	return records[0], nil
+}
+
+// Screen sets to nil the records that the caller may not see.
+func (s *Session) Screen(ctx context.Context, records []feed.Record) error {
+	var channels []string
+	restricted := false
+	for _, record := range records {
+		if channel := guardOf(record); channel != "" {
+			channels, restricted = append(channels, channel), true
+		} else if _, owned := record.(feed.Owned); owned {
+			restricted = true
+		}
+	}
+	if !restricted {
+		return nil
+	}
+	if err := s.readMemberships(ctx, channels); err != nil {
+		return err
+	}
+	for i, record := range records {
+		if !s.sees(record, func(channel string) bool { return s.memberships[channel] }) {
+			records[i] = nil
+		}
+	}
+	return nil
+}
+
+// sees is the one rule of who may see a record. Not even an admin sees another user's own.
+func (s *Session) sees(record feed.Record, isMember func(channel string) bool) bool {
+	if entry, ok := record.(*feed.WatchEntry); ok && entry.WatchedAt < s.service.historyCutoff() {
+		return false
+	}
+	if owned, ok := record.(feed.Owned); ok {
+		return owned.Owner() == s.caller().Key
+	}
+	channel := guardOf(record)
+	return record != nil && (channel == "" || s.caller().Admin || s.actor.SignedIn() && isMember(channel))
+}
+
+func guardOf(record feed.Record) string {
+	if guarded, ok := record.(feed.Guarded); ok {
+		return guarded.Guard()
+	}
+	return ""
+}
+
+// readMemberships asks SQL, never the cache. It fails while SQL is out of
+// reach even with nothing to ask, as then only what is public may be served.
+func (s *Session) readMemberships(ctx context.Context, channels []string) error {
+	store, err := s.service.mirror.Store()
+	if err != nil || s.actor.Admin || !s.actor.SignedIn() {
+		return err
+	}
+	if s.memberships == nil {
+		s.memberships = map[string]bool{}
+	}
+	var unknown []feed.Ref
+	asked := map[string]bool{}
+	for _, channel := range channels {
+		if _, known := s.memberships[channel]; !known && !asked[channel] {
+			unknown, asked[channel] = append(unknown, feed.NewMember(channel, s.actor.Key).ID()), true
+		}
+	}
+	found, err := store.Records(ctx, unknown)
+	if err != nil {
+		return err
+	}
+	for channel := range asked {
+		s.memberships[channel] = false
+	}
+	for _, record := range found {
+		if member, ok := record.(*feed.Member); ok {
+			s.memberships[member.ChannelKey] = true
+		}
+	}
+	return nil
+}

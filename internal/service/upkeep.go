@@ -1,0 +1,51 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"zfeed/internal/feed"
+)
+
+const (
+	// logRetention is the promised hour, and some minutes for clocks that disagree.
+	logRetention = 65 * time.Minute
+	// receiptRetention is how long an idempotency key holds.
+	receiptRetention = 7 * 24 * time.Hour
+)
+
+// Sweep deletes what has outlived its use: old commits, watch entries and receipts.
+// It runs each minute, and any number of servers may run it at once.
+func (s *Service) Sweep(ctx context.Context) error {
+	store, err := s.mirror.Store()
+	if err != nil {
+		return err
+	}
+	now := s.now()
+	return errors.Join(
+		store.PruneLog(ctx, now.Add(-logRetention)),
+		store.Expire(ctx, feed.KindWatchEntry, s.historyCutoff()),
+		store.Expire(ctx, feed.KindReceipt, now.Add(-receiptRetention)),
+	)
+}
+
+func (s *Service) every(ctx context.Context, interval time.Duration, work func(context.Context) error) {
+	s.background.Go(func() {
+		for ticks := time.Tick(interval); ; {
+			select {
+			case <-ticks:
+				s.logFailure(ctx, work(ctx))
+			case <-ctx.Done():
+				return
+			}
+		}
+	})
+}
+
+// logFailure is silent about an outage, which is logged once where it is noticed.
+func (s *Service) logFailure(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil && feed.CodeOf(err) != feed.Unavailable {
+		s.options.Log.Error("upkeep failed", "error", err)
+	}
+}

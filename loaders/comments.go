@@ -1,0 +1,49 @@
+package loaders
+
+import (
+	"context"
+	"slices"
+
+	"zfeed/internal/feed"
+)
+
+// maxAncestors bounds the lists of one call together. Comments of one deep thread each repeat most of it.
+const maxAncestors = 1_000_000
+
+// Ancestors returns each comment's ancestors, top level first, by one batch per level of depth.
+func Ancestors(ctx context.Context, comments []*feed.Comment) ([][]*feed.Comment, error) {
+	lines := make([][]*feed.Comment, len(comments))
+	// climbing holds the lines that go on, and keys the parent that each needs next.
+	var climbing []int
+	var keys []string
+	climb := func(line int, from *feed.Comment) {
+		if from.ParentKey != "" {
+			climbing, keys = append(climbing, line), append(keys, from.ParentKey)
+		}
+	}
+	for i, comment := range comments {
+		lines[i] = []*feed.Comment{}
+		climb(i, comment)
+	}
+	for total := 0; len(keys) > 0; {
+		if total += len(keys); total > maxAncestors {
+			return nil, feed.Errorf(feed.TooComplex, "the comments have more than %d ancestors between them", maxAncestors)
+		}
+		parents, err := Records[feed.Comment](ctx, keys)
+		if err != nil {
+			return nil, err
+		}
+		level := climbing
+		climbing, keys = nil, nil
+		for i, parent := range parents {
+			if parent != nil {
+				lines[level[i]] = append(lines[level[i]], parent)
+				climb(level[i], parent)
+			}
+		}
+	}
+	for _, line := range lines {
+		slices.Reverse(line)
+	}
+	return lines, nil
+}

@@ -1,0 +1,47 @@
+// Package loaders batches and remembers the reads of one query, mutation field
+// or subscription event. What it returns, the caller may see.
+package loaders
+
+import (
+	"context"
+
+	"zfeed/internal/feed"
+	"zfeed/internal/service"
+)
+
+// A scope is one operation's loaded records. The executor runs an operation on
+// one goroutine, so it needs no lock.
+type scope struct {
+	context.Context
+	session *service.Session
+	// index finds a record in records, where one that is missing or hidden is nil.
+	index   map[feed.Ref]int
+	records []feed.Record
+}
+
+type scopeKey struct{}
+
+func (s *scope) Value(key any) any {
+	if key == (scopeKey{}) {
+		return s
+	}
+	return s.Context.Value(key)
+}
+
+// With starts a scope for the caller in ctx.
+func With(ctx context.Context, svc *service.Service) context.Context {
+	return &scope{Context: ctx, session: svc.Session(feed.ActorFrom(ctx))}
+}
+
+func scopeOf(ctx context.Context) *scope { return ctx.Value(scopeKey{}).(*scope) }
+
+// Session returns the scope's session, for mutations and reads that need no batching.
+func Session(ctx context.Context) *service.Session { return scopeOf(ctx).session }
+
+// Personal reports whether anything read in the scope could differ for another caller.
+func Personal(ctx context.Context) bool { return Session(ctx).Personal() }
+
+// Changes subscribes to the feed of Ts that a live token names.
+func Changes[T any, P feed.RecordOf[T]](ctx context.Context, since string) (<-chan *feed.Change[T], error) {
+	return service.Follow[T, P](ctx, Session(ctx), since)
+}
