@@ -28,7 +28,7 @@ func (im *importer) check(ctx context.Context, k *kind, open func(*binding) (sou
 	if err != nil {
 		return err
 	}
-	defer rows.Close() //nolint:errcheck // it was only read
+	defer rows.Close()
 	j := &job{binding: b, summary: Summary{Kind: k.name, DryRun: im.DryRun}}
 	if b.learn(rows.Columns()); rows.HasHeader() && len(b.columns) > 0 {
 		if err := b.complete(); err != nil {

@@ -121,7 +121,7 @@ func run(ctx context.Context, db *store.Store, options Options, check func(*impo
 	if im.spool, err = spool.Open(ctx); err != nil {
 		return nil, err
 	}
-	defer im.spool.Close() //nolint:errcheck // it only discards a temporary file
+	defer im.spool.Close()
 	if err := check(im); err != nil {
 		return nil, fmt.Errorf("%w (nothing was written)", err)
 	}

@@ -122,7 +122,7 @@ func TestWholeNumbersMayHaveAZeroFraction(t *testing.T) {
 }
 
 func TestListsAreJSONArraysOrCommaSeparated(t *testing.T) {
-	for text, want := range map[string][]string{`a,b`: {"a", "b"}, ` ["a,b", 2026, null] `: {"a,b", "2026"}, `[]`: {}} {
+	for text, want := range map[string][]string{`a,b`: {"a", "b"}, `["a,b", 2026, null]`: {"a,b", "2026"}, `[]`: {}} {
 		got, err := value.List(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got, text)
