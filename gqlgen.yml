@@ -87,10 +87,16 @@ models:
   CreateVideoPayload:
     fields:
       edge: *resolver
+  RecordWatchPayload:
+    fields:
+      edge: *resolver
 
+  SaveProductInput:
+    fields:
+      price: &clearable { omittable: true }
   UpdatePostInput:
     fields:
-      url: &clearable { omittable: true }
+      url: *clearable
       tags: *clearable
   UpdateProfileInput:
     fields:

@@ -40,6 +40,7 @@ type ResolverRoot interface {
 	Post() PostResolver
 	Product() ProductResolver
 	Query() QueryResolver
+	RecordWatchPayload() RecordWatchPayloadResolver
 	Subscription() SubscriptionResolver
 	User() UserResolver
 	Video() VideoResolver
@@ -136,6 +137,9 @@ type QueryResolver interface {
 	Video(ctx context.Context, key string) (*feed.Video, error)
 	Videos(ctx context.Context, order *feed.Order, first *int, after *string, last *int, before *string, offset *int, around *feed.Ref) (*feed.Connection[feed.Video], error)
 	Viewer(ctx context.Context) (*feed.Viewer, error)
+}
+type RecordWatchPayloadResolver interface {
+	Edge(ctx context.Context, objs []*model.RecordWatchPayload) ([]*feed.Edge[feed.WatchEntry], error)
 }
 type SubscriptionResolver interface {
 	CommentsChanged(ctx context.Context, since string) (<-chan *feed.Change[feed.Comment], error)
@@ -8023,7 +8027,7 @@ func (ec *executionContext) _RecordWatchPayload_edge(ctx context.Context, field 
 			return ec.fieldContext_RecordWatchPayload_edge(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Edge, nil
+			return ec.resolveBatch_RecordWatchPayload_edge(ctx, field, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *feed.Edge[feed.WatchEntry]) graphql.Marshaler {
@@ -8037,13 +8041,36 @@ func (ec *executionContext) fieldContext_RecordWatchPayload_edge(_ context.Conte
 	fc = &graphql.FieldContext{
 		Object:     "RecordWatchPayload",
 		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
+		IsMethod:   true,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_WatchEntryEdge(ctx, field)
 		},
 	}
 	return fc, nil
+}
+func (ec *executionContext) resolveBatch_RecordWatchPayload_edge(ctx context.Context, field graphql.CollectedField, obj *model.RecordWatchPayload) (any, error) {
+	resolver := ec.Resolvers.RecordWatchPayload()
+	if batch, ok := graphql.BatchParentsFor[*model.RecordWatchPayload](ctx, "RecordWatchPayload"); ok {
+		result := batch.FieldResult(field, func() (any, error) {
+			return resolver.Edge(ctx, batch.Parents)
+		})
+		return graphql.ResolveBatchGroupResult[*feed.Edge[feed.WatchEntry]](
+			ctx,
+			batch.Index,
+			len(batch.Parents),
+			result,
+			"RecordWatchPayload.edge",
+			batch.IndexMap,
+		)
+	}
+	results, err := resolver.Edge(ctx, []*model.RecordWatchPayload{obj})
+	return graphql.ResolveBatchSingleResult[*feed.Edge[feed.WatchEntry]](
+		ctx,
+		results,
+		err,
+		"RecordWatchPayload.edge",
+	)
 }
 
 func (ec *executionContext) _Subscription_commentsChanged(ctx context.Context, field graphql.CollectedField) (ret func(ctx context.Context) graphql.Marshaler) {
@@ -11887,7 +11914,7 @@ func (ec *executionContext) unmarshalInputSaveProductInput(ctx context.Context, 
 			if err != nil {
 				return it, err
 			}
-			it.Price = data
+			it.Price = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil
@@ -13997,10 +14024,11 @@ func (ec *executionContext) _RecordWatchPayload(ctx context.Context, sel ast.Sel
 		case "__typename":
 			out.Values[i] = graphql.MarshalString("RecordWatchPayload")
 		case "edge":
-			out.Values[i] = ec._RecordWatchPayload_edge(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._RecordWatchPayload_edge(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}

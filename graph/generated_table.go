@@ -1479,10 +1479,11 @@ func Table(resolvers ResolverRoot) plan.Table {
 			Fields: map[string]*plan.Field{
 				"edge": {
 					Resolve: func(ctx context.Context, c *plan.Call, args []any) error {
-						for _, parent := range c.Parents {
-							plan.YieldPointer(c, parent.(*model.RecordWatchPayload).Edge)
+						values, err := resolvers.RecordWatchPayload().Edge(ctx, plan.Parents[*model.RecordWatchPayload](c))
+						for _, value := range values {
+							plan.YieldPointer(c, value)
 						}
-						return nil
+						return err
 					},
 				},
 			},

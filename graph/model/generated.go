@@ -142,20 +142,14 @@ type RecordWatchInput struct {
 	WatchedAt *feed.Time `json:"watchedAt,omitempty"`
 }
 
-// The result of `recordWatch`.
-type RecordWatchPayload struct {
-	// The entry as it now stands. Null if there is none, as after a report too old to keep.
-	Edge *feed.Edge[feed.WatchEntry] `json:"edge,omitempty"`
-}
-
-// A product to create or replace.
+// A product to create or change.
 type SaveProductInput struct {
 	// Your own key for the product, such as its SKU.
 	Key string `json:"key"`
 	// The name to display.
 	Name string `json:"name"`
-	// A decimal such as 19.99. If left out, the product has no price.
-	Price *string `json:"price,omitempty"`
+	// A decimal such as 19.99. Null removes the price, and leaving it out keeps it.
+	Price graphql.Omittable[*string] `json:"price,omitempty"`
 }
 
 // A change to a comment.

@@ -36,3 +36,6 @@ type (
 	ProductChange      = feed.Change[feed.Product]
 	VideoChange        = feed.Change[feed.Video]
 )
+
+// RecordWatchPayload holds the entry, whose edge is looked up only if a client selects it.
+type RecordWatchPayload struct{ Entry *feed.WatchEntry }

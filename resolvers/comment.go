@@ -1,0 +1,93 @@
+package resolvers
+
+import (
+	"context"
+
+	"zfeed/graph"
+	"zfeed/graph/model"
+	"zfeed/internal/feed"
+	"zfeed/internal/service"
+	"zfeed/loaders"
+)
+
+type (
+	commentResolver              struct{ *root }
+	createCommentPayloadResolver struct{ *root }
+)
+
+func (r *root) Comment() graph.CommentResolver { return commentResolver{r} }
+
+func (r *root) CreateCommentPayload() graph.CreateCommentPayloadResolver {
+	return createCommentPayloadResolver{r}
+}
+
+func (queryResolver) Comment(ctx context.Context, key string) (*feed.Comment, error) {
+	return loaders.Record[feed.Comment](ctx, key)
+}
+
+func (commentResolver) Author(ctx context.Context, comments []*feed.Comment) ([]*feed.User, error) {
+	return loaders.Records[feed.User](ctx, each(comments, func(c *feed.Comment) string { return c.AuthorKey }))
+}
+
+func (commentResolver) Subject(ctx context.Context, comments []*feed.Comment) ([]feed.Commentable, error) {
+	nodes, err := loaders.Nodes(ctx, each(comments, func(c *feed.Comment) feed.Ref { return c.SubjectRef }))
+	return each(nodes, func(node feed.Node) feed.Commentable {
+		subject, _ := node.(feed.Commentable)
+		return subject
+	}), err
+}
+
+func (commentResolver) Parent(ctx context.Context, comments []*feed.Comment) ([]*feed.Comment, error) {
+	return loaders.Records[feed.Comment](ctx, each(comments, func(c *feed.Comment) string { return c.ParentKey }))
+}
+
+func (commentResolver) Ancestors(ctx context.Context, comments []*feed.Comment) ([][]*feed.Comment, error) {
+	return loaders.Ancestors(ctx, comments)
+}
+
+func (commentResolver) ViewerHasVoted(ctx context.Context, comments []*feed.Comment) ([]bool, error) {
+	return loaders.Session(ctx).HasVoted(ctx, each(comments, (*feed.Comment).ID))
+}
+
+func (r commentResolver) Replies(
+	ctx context.Context, comments []*feed.Comment, order *feed.Order,
+	first *int, after *string, last *int, before *string, offset *int, around *feed.Ref,
+) ([]*model.CommentConnection, error) {
+	feeds := each(comments, func(c *feed.Comment) feed.Feed { return feed.Replies.Of(c.Key).In(orDefault(order, feed.Old)) })
+	return loaders.Connections[feed.Comment](ctx, feeds, r.page(ctx, first, after, last, before, offset, around))
+}
+
+func (mutationResolver) CreateComment(ctx context.Context, input model.CreateCommentInput) (*model.CreateCommentPayload, error) {
+	comment, err := loaders.Session(ctx).CreateComment(ctx, service.NewComment{
+		Subject: input.SubjectID, Parent: input.ParentID, Body: input.Body,
+		Creation: service.Creation{IdempotencyKey: input.IdempotencyKey, Key: input.Key, CreatedAt: input.CreatedAt},
+	})
+	return &model.CreateCommentPayload{Comment: comment}, err
+}
+
+func (createCommentPayloadResolver) Edge(ctx context.Context, payloads []*model.CreateCommentPayload, order *feed.Order) ([]*model.CommentEdge, error) {
+	return inTurn(payloads, func(p *model.CreateCommentPayload) (*model.CommentEdge, error) {
+		return createdEdge(ctx, p.Comment.Siblings().In(orDefault(order, feed.New)), p.Comment)
+	})
+}
+
+func (mutationResolver) UpdateComment(ctx context.Context, input model.UpdateCommentInput) (*model.UpdateCommentPayload, error) {
+	comment, err := loaders.Session(ctx).UpdateComment(ctx, input.ID, input.Body)
+	return &model.UpdateCommentPayload{Comment: comment}, err
+}
+
+func (mutationResolver) DeleteComment(ctx context.Context, id feed.Ref) (*model.DeleteCommentPayload, error) {
+	deleted, err := loaders.Session(ctx).DeleteComment(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	payload := &model.DeleteCommentPayload{Comment: deleted.Placeholder, Subject: deleted.Subject}
+	if deleted.Placeholder == nil {
+		payload.DeletedID = &id
+	}
+	return payload, nil
+}
+
+func (subscriptionResolver) CommentsChanged(ctx context.Context, since string) (<-chan *model.CommentChange, error) {
+	return loaders.Changes[feed.Comment](ctx, since)
+}

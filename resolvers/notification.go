@@ -1,0 +1,41 @@
+package resolvers
+
+import (
+	"context"
+
+	"zfeed/graph"
+	"zfeed/graph/model"
+	"zfeed/internal/feed"
+	"zfeed/loaders"
+)
+
+type notificationResolver struct{ *root }
+
+func (r *root) Notification() graph.NotificationResolver { return notificationResolver{r} }
+
+func (r viewerResolver) Notifications(
+	ctx context.Context, viewers []*feed.Viewer,
+	first *int, after *string, last *int, before *string, offset *int, around *feed.Ref,
+) ([]*model.NotificationConnection, error) {
+	feeds := each(viewers, func(v *feed.Viewer) feed.Feed { return feed.Notifications.Of(v.Key).Feed() })
+	return loaders.Connections[feed.Notification](ctx, feeds, r.page(ctx, first, after, last, before, offset, around))
+}
+
+// UnreadNotificationCount counts once, because the only viewer that anyone can reach is their own.
+func (viewerResolver) UnreadNotificationCount(ctx context.Context, viewers []*feed.Viewer) ([]int, error) {
+	count, err := loaders.Session(ctx).UnreadNotifications(ctx)
+	return each(viewers, func(*feed.Viewer) int { return count }), err
+}
+
+func (notificationResolver) Comment(ctx context.Context, notifications []*feed.Notification) ([]*feed.Comment, error) {
+	return loaders.Records[feed.Comment](ctx, each(notifications, func(n *feed.Notification) string { return n.CommentKey }))
+}
+
+func (mutationResolver) MarkNotificationsRead(ctx context.Context) (*model.ViewerPayload, error) {
+	viewer, err := loaders.Session(ctx).MarkNotificationsRead(ctx)
+	return &model.ViewerPayload{Viewer: viewer}, err
+}
+
+func (subscriptionResolver) NotificationsChanged(ctx context.Context, since string) (<-chan *model.NotificationChange, error) {
+	return loaders.Changes[feed.Notification](ctx, since)
+}

@@ -1,0 +1,99 @@
+package resolvers
+
+import (
+	"context"
+
+	"zfeed/graph"
+	"zfeed/graph/model"
+	"zfeed/internal/feed"
+	"zfeed/internal/service"
+	"zfeed/loaders"
+)
+
+type (
+	postResolver              struct{ *root }
+	createPostPayloadResolver struct{ *root }
+)
+
+func (r *root) Post() graph.PostResolver { return postResolver{r} }
+
+func (r *root) CreatePostPayload() graph.CreatePostPayloadResolver {
+	return createPostPayloadResolver{r}
+}
+
+func (queryResolver) Post(ctx context.Context, key string) (*feed.Post, error) {
+	return loaders.Record[feed.Post](ctx, key)
+}
+
+func (r queryResolver) Posts(
+	ctx context.Context, order *feed.Order, tag *string,
+	first *int, after *string, last *int, before *string, offset *int, around *feed.Ref,
+) (*model.PostConnection, error) {
+	list := feed.PostsTagged(tag).In(orDefault(order, feed.New))
+	return loaders.Connection[feed.Post](ctx, list, r.page(ctx, first, after, last, before, offset, around))
+}
+
+// Content is empty for a post that was deleted after it was read.
+func (postResolver) Content(ctx context.Context, posts []*feed.Post) ([]string, error) {
+	contents, err := loaders.Records[feed.Content](ctx, each(posts, func(p *feed.Post) string { return p.Key }))
+	return each(contents, func(c *feed.Content) string { return orDefault(c, feed.Content{}).Text }), err
+}
+
+func (postResolver) Author(ctx context.Context, posts []*feed.Post) ([]*feed.User, error) {
+	return loaders.Records[feed.User](ctx, each(posts, func(p *feed.Post) string { return p.AuthorKey }))
+}
+
+func (postResolver) ViewerHasVoted(ctx context.Context, posts []*feed.Post) ([]bool, error) {
+	return loaders.Session(ctx).HasVoted(ctx, each(posts, (*feed.Post).ID))
+}
+
+func (postResolver) VotingEndsAt(ctx context.Context, posts []*feed.Post) ([]*feed.Time, error) {
+	return each(posts, loaders.Session(ctx).VotingEndsAt), nil
+}
+
+func (r postResolver) Voters(
+	ctx context.Context, posts []*feed.Post,
+	first *int, after *string, last *int, before *string, offset *int, around *feed.Ref,
+) ([]*model.UserConnection, error) {
+	feeds := each(posts, func(p *feed.Post) feed.Feed { return feed.Voters.Of(p.Key).Feed() })
+	return loaders.Connections[feed.User](ctx, feeds, r.page(ctx, first, after, last, before, offset, around))
+}
+
+func (r postResolver) Comments(
+	ctx context.Context, posts []*feed.Post, order *feed.Order,
+	first *int, after *string, last *int, before *string, offset *int, around *feed.Ref,
+) ([]*model.CommentConnection, error) {
+	feeds := each(posts, func(p *feed.Post) feed.Feed { return p.CommentList().In(orDefault(order, feed.New)) })
+	return loaders.Connections[feed.Comment](ctx, feeds, r.page(ctx, first, after, last, before, offset, around))
+}
+
+func (mutationResolver) CreatePost(ctx context.Context, input model.CreatePostInput) (*model.CreatePostPayload, error) {
+	post, err := loaders.Session(ctx).CreatePost(ctx, service.NewPost{
+		Title: input.Title, Content: input.Content, URL: input.URL, Tags: input.Tags,
+		Creation: service.Creation{IdempotencyKey: input.IdempotencyKey, Key: input.Key, CreatedAt: input.CreatedAt},
+	})
+	return &model.CreatePostPayload{Post: post}, err
+}
+
+func (createPostPayloadResolver) Edge(ctx context.Context, payloads []*model.CreatePostPayload, order *feed.Order) ([]*model.PostEdge, error) {
+	return inTurn(payloads, func(p *model.CreatePostPayload) (*model.PostEdge, error) {
+		return createdEdge(ctx, feed.AllPosts.Of("").In(orDefault(order, feed.New)), p.Post)
+	})
+}
+
+func (mutationResolver) UpdatePost(ctx context.Context, input model.UpdatePostInput) (*model.UpdatePostPayload, error) {
+	update := service.PostUpdate{ID: input.ID, Title: input.Title, Content: input.Content, URL: clearable(input.URL)}
+	if tags, given := input.Tags.ValueOK(); given {
+		update.Tags = append([]string{}, tags...)
+	}
+	post, err := loaders.Session(ctx).UpdatePost(ctx, update)
+	return &model.UpdatePostPayload{Post: post}, err
+}
+
+func (mutationResolver) DeletePost(ctx context.Context, id feed.Ref) (*model.DeletePayload, error) {
+	return &model.DeletePayload{DeletedID: id}, loaders.Session(ctx).DeletePost(ctx, id)
+}
+
+func (subscriptionResolver) PostsChanged(ctx context.Context, since string) (<-chan *model.PostChange, error) {
+	return loaders.Changes[feed.Post](ctx, since)
+}
