@@ -40,6 +40,7 @@ linters:
           deny: [{ pkg: zfeed/, desc: imports point one way }]
           allow:
             - zfeed/internal/feed
+            - zfeed/internal/batch
         ledger:
           list-mode: lax
           files: ["${config-path}/internal/ledger/**", "!$test"]
@@ -55,6 +56,7 @@ linters:
             - zfeed/internal/feed
             - zfeed/internal/store
             - zfeed/cache
+            - zfeed/internal/batch
         importer:
           list-mode: lax
           files: ["${config-path}/internal/importer/**", "!$test"]
@@ -63,6 +65,7 @@ linters:
             - zfeed/internal/feed
             - zfeed/internal/store
             - zfeed/internal/ledger
+            - zfeed/internal/importer
         service:
           list-mode: lax
           files: ["${config-path}/internal/service/**", "!$test"]
@@ -106,6 +109,8 @@ linters:
             - zfeed/internal/plan
             - zfeed/graph
             - zfeed/resolvers
+            - zfeed/internal/auth
+            - zfeed/internal/httpapi
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback

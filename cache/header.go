@@ -17,6 +17,9 @@ type header struct {
 	version int64
 }
 
+// belowHeader bounds a range above every entry. miniredis would take "(+inf" to include the header.
+const belowHeader = "1e300"
+
 // headerLua reads and writes a header. No member begins with a control character.
 const headerLua = `
 local function header(size, held, version) return '\1' .. size .. ' ' .. held .. ' ' .. version end

@@ -79,11 +79,11 @@ func (r *scanRead) queue(ctx context.Context, commands []redis.Cmder, key any, s
 	case scan.Anchored():
 		exclusive := any("(" + strconv.FormatInt(scan.From.Score, 10))
 		if scan.Ascending {
-			r.entries = byScore("zrangebyscore", exclusive, "(+inf", scan.Limit)
+			r.entries = byScore("zrangebyscore", exclusive, belowHeader, scan.Limit)
 		} else {
 			r.entries = byScore("zrevrangebyscore", exclusive, "-inf", scan.Limit)
 		}
-		r.higher = redis.NewIntCmd(ctx, "zcount", key, exclusive, "(+inf")
+		r.higher = redis.NewIntCmd(ctx, "zcount", key, exclusive, belowHeader)
 		r.tie = readTie(ctx, key, scan, longTie)
 		commands = append(commands, r.higher, r.tie)
 	case scan.Ascending:

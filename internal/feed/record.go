@@ -104,9 +104,9 @@ func (a *Audience) fields(f Fields) {
 	f.Int("starting_views", &a.StartingViews)
 }
 
-// StoredKinds lists every kind that has a table.
+// StoredKinds lists every kind that has a table, each after those it refers to.
 var StoredKinds = []Kind{
-	KindUser, KindPost, KindContent, KindComment, KindChannel, KindMember, KindVideo, KindProduct,
+	KindUser, KindChannel, KindMember, KindPost, KindContent, KindVideo, KindComment, KindProduct,
 	KindVote, KindWatchEntry, KindNotification, KindCheckIns, KindReceipt,
 }
 

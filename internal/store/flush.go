@@ -84,9 +84,9 @@ func (g *group) diffLists(rows []*row) []feed.ListChange {
 	for _, r := range rows {
 		before := listingsOf(r.stored)
 		for _, now := range listingsOf(r.accepted) {
-			item := feed.ItemChange{Member: now.Member, New: g.scores(now)}
+			item := feed.ItemChange{Member: now.Member, New: scoresOf(now, g.voteWeight)}
 			if i := slices.IndexFunc(before, func(old feed.Listing) bool { return old.List == now.List }); i >= 0 {
-				item.Old = g.scores(before[i])
+				item.Old = scoresOf(before[i], g.voteWeight)
 				before = slices.Delete(before, i, i+1)
 			}
 			if item.Old == nil || *item.Old != *item.New || r.announce && !g.reset && now.List.Traits().Live {
@@ -94,7 +94,7 @@ func (g *group) diffLists(rows []*row) []feed.ListChange {
 			}
 		}
 		for _, old := range before {
-			note(old.List, feed.ItemChange{Member: old.Member, Old: g.scores(old)})
+			note(old.List, feed.ItemChange{Member: old.Member, Old: scoresOf(old, g.voteWeight)})
 		}
 	}
 	return lists
@@ -107,9 +107,9 @@ func listingsOf(record feed.Record) []feed.Listing {
 	return record.Listings()
 }
 
-// scores leaves at zero those that the list is not sorted by.
-func (g *group) scores(listing feed.Listing) *feed.Scores {
-	all, kept := listing.Scores(g.voteWeight), new(feed.Scores)
+// scoresOf leaves at zero those that the list is not sorted by.
+func scoresOf(listing feed.Listing, voteWeight int) *feed.Scores {
+	all, kept := listing.Scores(voteWeight), new(feed.Scores)
 	for _, sort := range listing.List.Traits().Sorts {
 		kept[sort] = all[sort]
 	}

@@ -20,7 +20,7 @@ func (s *Store) Snapshot(ctx context.Context, read func(*Snapshot) error) error 
 	if err != nil {
 		return s.translate(ctx, err)
 	}
-	defer tx.Rollback() //nolint:errcheck // nothing was written
+	defer tx.Rollback()
 	// The first read fixes the moment.
 	if _, err := s.texts(ctx, tx, `SELECT database_id FROM state`); err != nil {
 		return err

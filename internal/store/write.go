@@ -112,7 +112,7 @@ func (s *Store) transact(ctx context.Context, reset bool, run func(*group) error
 	if err != nil {
 		return s.translate(ctx, err)
 	}
-	defer tx.Rollback() //nolint:errcheck // fails only after Commit, or with the connection
+	defer tx.Rollback()
 
 	g := &group{store: s, ctx: ctx, sql: tx, reset: reset, rows: map[feed.Ref]*row{}, overfull: map[feed.List]int{}}
 	g.query(`SELECT head, stamp, horizon, vote_weight FROM state`+s.dialect.forUpdate, nil, func(rows *sql.Rows) error {

@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+
+	"zfeed/internal/auth"
+	"zfeed/internal/httpapi"
+	"zfeed/internal/mirror"
+	"zfeed/internal/plan"
+	"zfeed/internal/service"
+	"zfeed/internal/store"
+	"zfeed/resolvers"
+)
+
+// App is a running server.
+type App struct {
+	// URL is where it listens, without a path.
+	URL     string
+	Store   *store.Store
+	Mirror  *mirror.Mirror
+	Service *service.Service
+
+	secret string
+	// stopped closes once the server no longer listens.
+	stopped chan struct{}
+	closers []func() error
+	closing sync.Once
+}
+
+// Start runs `zfeed serve` with these flags inside this process, on the given
+// clock. What the command would print or log goes to out.
+func Start(ctx context.Context, flags []string, now func() time.Time, out io.Writer) (*App, error) {
+	all, _, err := parse(append([]string{"serve"}, flags...))
+	if err != nil {
+		return nil, err
+	}
+	return all.Serve.start(&invocation{&all.Settings, ctx, strings.NewReader(""), out, out, all.logger(out), now})
+}
+
+// Close drains the server and releases everything, last opened first.
+func (a *App) Close() (err error) {
+	a.closing.Do(func() {
+		for _, closer := range slices.Backward(a.closers) {
+			err = errors.Join(err, closer())
+		}
+	})
+	return err
+}
+
+func (a *App) onClose(closer func()) {
+	a.closers = append(a.closers, func() error {
+		closer()
+		return nil
+	})
+}
+
+func (c *serveCommand) start(in *invocation) (*App, error) {
+	app := &App{stopped: make(chan struct{})}
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	var verifier *auth.Verifier
+	err := c.prepareDemo(in, app)
+	if err == nil {
+		verifier, err = c.newVerifier(in, app)
+	}
+	if err == nil {
+		err = c.openData(in, app, registry)
+	}
+	if err == nil {
+		err = c.listen(in, app, verifier, registry)
+	}
+	if err == nil {
+		err = c.greet(in, app)
+	}
+	if err != nil {
+		return nil, errors.Join(err, app.Close())
+	}
+	return app, nil
+}
+
+func (c *serveCommand) newVerifier(in *invocation, app *App) (verifier *auth.Verifier, err error) {
+	if app.secret, err = in.secret(); err != nil {
+		return nil, err
+	}
+	if app.secret == "" && c.JWKSURL == "" {
+		return nil, errors.New("with --database-url, give --jwt-secret or --jwks-url, so that every server accepts the same tokens")
+	}
+	ctx, stop := context.WithCancel(context.WithoutCancel(in.ctx))
+	app.onClose(stop)
+	return auth.NewVerifier(ctx, auth.Options{
+		Secret: app.secret, JWKSURL: c.JWKSURL, Issuer: c.JWTIssuer, Audience: c.JWTAudience,
+		Limits: new(in.limits()), Now: in.now, Log: in.log,
+	})
+}
+
+func (c *serveCommand) openData(in *invocation, app *App, registry *prometheus.Registry) (err error) {
+	if app.Store, err = in.openStore(); err != nil {
+		return err
+	}
+	app.closers = append(app.closers, app.Store.Close)
+	if err := app.Store.SetVoteWeight(in.ctx, c.VoteWeight); err != nil {
+		return fmt.Errorf("--vote-weight: %w", err)
+	}
+	if err := c.fillDemo(in, app); err != nil {
+		return err
+	}
+	redis, err := in.openCache(app.Store)
+	if err != nil {
+		return err
+	}
+	app.closers = append(app.closers, redis.Close)
+	app.Mirror, err = mirror.Open(in.ctx, app.Store, redis, mirror.Options{MemoryBytes: c.MemoryCache << 20, Log: in.log, Metrics: registry})
+	if err != nil {
+		return err
+	}
+	app.onClose(app.Mirror.Close)
+
+	limits := in.limits()
+	limits.Page, limits.Offset = c.MaxPage, c.MaxOffset
+	app.Service = service.New(in.ctx, app.Mirror, service.Options{
+		Limits: limits, VoteWindow: c.VoteWindow, HistoryLimit: in.HistoryLimit, HistoryRetention: c.HistoryRetention,
+		Timezone: in.zone, WritesPerMinute: c.MaxWrites, ViewsPerMinute: c.MaxViews,
+		WriteBehindViews: c.ViewCounts == "write-behind", Now: in.now, Log: in.log,
+	})
+	app.onClose(app.Service.Close)
+	return nil
+}
+
+// listen opens the port last, so that whoever finds it open can be answered.
+func (c *serveCommand) listen(in *invocation, app *App, verifier *auth.Verifier, registry *prometheus.Registry) error {
+	server, err := httpapi.New(httpapi.Options{
+		Executor: resolvers.NewExecutor(app.Service, plan.Limits{
+			Tokens: c.MaxTokens, Depth: c.MaxDepth, Edges: c.MaxEdges, Fields: c.MaxFields,
+			Repeats: c.MaxRepeats, ResponseBytes: c.MaxResponse, EventTime: c.MaxDuration,
+		}, in.log),
+		Verifier: verifier, Stale: app.Service.Stale, Ready: app.Service.Ready, Seen: app.Service.Seen,
+		Registry: registry, Log: in.log, Now: in.now,
+		Limits: httpapi.Limits{
+			Body: c.MaxBody, Duration: c.MaxDuration, Requests: c.MaxRequests, Streams: c.MaxStreams,
+			Subscriptions: c.MaxSubscriptions, KeepAlive: c.KeepAlive, ClientTimeout: c.ClientTimeout,
+		},
+		CORSOrigins: c.CORSOrigin, TrustedProxies: c.TrustedProxy, GraphiQLAssets: c.GraphiQLAssets, DrainDelay: c.DrainDelay,
+	})
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	address := *listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	app.URL = "http://" + address.String()
+	in.log.Info("listening", "address", listener.Addr().String(), "graphiql", app.URL+"/graphiql", "version", version())
+
+	ctx, drain := context.WithCancel(context.WithoutCancel(in.ctx))
+	var failure error
+	go func() {
+		defer close(app.stopped)
+		failure = server.Serve(ctx, listener)
+	}()
+	app.closers = append(app.closers, func() error {
+		drain()
+		<-app.stopped
+		return failure
+	})
+	return nil
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"zfeed/internal/feed"
+)
+
+type serveCommand struct {
+	Listen         string        `default:"127.0.0.1:8080" help:"Address to listen on."`
+	Demo           bool          `help:"Serve sample content from a throwaway folder."`
+	CORSOrigin     []string      `name:"cors-origin" placeholder:"ORIGIN" help:"Another origin whose pages may call the API."`
+	TrustedProxy   []string      `placeholder:"CIDR" help:"A proxy whose X-Forwarded-For is believed."`
+	GraphiQLAssets string        `name:"graphiql-assets" placeholder:"DIR" help:"Folder with GraphiQL's npm packages, for a closed network."`
+	DrainDelay     time.Duration `default:"0s" help:"How long to go on serving after SIGTERM turns /readyz to 503."`
+
+	MemoryCache int `group:"Storage" default:"96" help:"MiB of records kept in process; 0 for none."`
+
+	JWKSURL     string `group:"Tokens" name:"jwks-url" placeholder:"URL" help:"An identity provider's key set."`
+	JWTIssuer   string `group:"Tokens" name:"jwt-issuer" placeholder:"ISSUER" help:"The issuer that its tokens must name."`
+	JWTAudience string `group:"Tokens" name:"jwt-audience" placeholder:"AUDIENCE" help:"The audience that its tokens must name."`
+
+	VoteWeight       int           `group:"Rules" default:"400" help:"Seconds of age that a vote makes up for in HOT."`
+	VoteWindow       time.Duration `group:"Rules" default:"168h" help:"How long a post takes votes; 0 for ever."`
+	HistoryRetention time.Duration `group:"Rules" default:"168h" help:"How long a watch entry is kept."`
+	ViewCounts       string        `group:"Rules" default:"durable" enum:"durable,write-behind" help:"durable or write-behind."`
+
+	MaxPage          int           `group:"Limits" default:"${page}" help:"Edges in a page."`
+	MaxOffset        int           `group:"Limits" default:"${offset}" help:"Largest offset."`
+	MaxEdges         int           `group:"Limits" default:"${edges}" help:"Edges in an operation, if every page were full."`
+	MaxFields        int           `group:"Limits" default:"${fields}" help:"Fields in an operation, if every page were full."`
+	MaxDepth         int           `group:"Limits" default:"${depth}" help:"Depth of an operation."`
+	MaxRepeats       int           `group:"Limits" default:"${repeats}" help:"Repeats of one response key."`
+	MaxTokens        int           `group:"Limits" default:"${tokens}" help:"Tokens in a document."`
+	MaxBody          int           `group:"Limits" default:"${body}" help:"Bytes in a request."`
+	MaxResponse      int           `group:"Limits" default:"${response}" help:"Bytes in a response."`
+	MaxDuration      time.Duration `group:"Limits" default:"${duration}" help:"Time for an operation."`
+	MaxWrites        int           `group:"Limits" default:"600" help:"Writes a minute per user; 0 for no limit."`
+	MaxViews         int           `group:"Limits" default:"600" help:"Views a minute per user or address; 0 for no limit."`
+	MaxRequests      int           `group:"Limits" default:"${requests}" help:"Operations in progress, past which the server answers 503."`
+	MaxStreams       int           `group:"Limits" default:"${streams}" help:"Open WebSockets and event streams."`
+	MaxSubscriptions int           `group:"Limits" default:"${subscriptions}" help:"Subscriptions on one WebSocket."`
+	KeepAlive        time.Duration `group:"Limits" default:"${keep_alive}" help:"Time between pings on a stream."`
+	ClientTimeout    time.Duration `group:"Limits" default:"${client_timeout}" help:"Time for a client to send its headers, answer a ping or take a write."`
+}
+
+// Validate is called by kong once the flags are read.
+func (c *serveCommand) Validate() error {
+	if c.VoteWeight > feed.MaxVoteWeight {
+		return fmt.Errorf("--vote-weight: expected at most %d, got %d", feed.MaxVoteWeight, c.VoteWeight)
+	}
+	return errors.Join(
+		atLeast(0, map[string]int{
+			"vote-weight": c.VoteWeight, "memory-cache": c.MemoryCache, "max-offset": c.MaxOffset,
+			"max-writes": c.MaxWrites, "max-views": c.MaxViews,
+		}),
+		atLeast(1, map[string]int{
+			"max-page": c.MaxPage, "max-edges": c.MaxEdges, "max-fields": c.MaxFields, "max-depth": c.MaxDepth,
+			"max-repeats": c.MaxRepeats, "max-tokens": c.MaxTokens, "max-body": c.MaxBody, "max-response": c.MaxResponse,
+			"max-requests": c.MaxRequests, "max-streams": c.MaxStreams, "max-subscriptions": c.MaxSubscriptions,
+		}),
+		atLeast(0, map[string]time.Duration{"vote-window": c.VoteWindow, "drain-delay": c.DrainDelay}),
+		atLeast(time.Millisecond, map[string]time.Duration{
+			"history-retention": c.HistoryRetention, "max-duration": c.MaxDuration,
+			"keep-alive": c.KeepAlive, "client-timeout": c.ClientTimeout,
+		}),
+	)
+}
+
+// ballastBytes is address space that is never touched. The collector counts it
+// as live, so a small heap is collected seldom while a large one is not inflated,
+// as it would be by a higher GOGC.
+const ballastBytes = 48 << 20
+
+func (c *serveCommand) Run(in *invocation) error {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		defer runtime.KeepAlive(make([]byte, ballastBytes))
+	}
+	app, err := c.start(in)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-in.ctx.Done():
+		in.log.Info("draining")
+	case <-app.stopped:
+	}
+	return app.Close()
+}
