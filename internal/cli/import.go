@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"zfeed/internal/importer"
+	"zfeed/internal/store"
+)
+
+type importCommand struct {
+	Kind string `arg:"" optional:"" help:"users, channels, members, posts, videos, products, comments, votes, watches, notifications or check-ins."`
+	File string `arg:"" optional:"" help:"CSV, JSON Lines or a JSON array, gzipped or not; - for standard input."`
+
+	From  string `placeholder:"URL" help:"Read from a database instead: mysql://..., postgres://... or sqlite:PATH."`
+	Query string `placeholder:"SQL" help:"The query to run on --from."`
+	All   string `placeholder:"DIR" help:"Read everything that export --all wrote."`
+
+	Map         []string `sep:"none" placeholder:"FIELD=COLUMN" help:"Read a field from a column of another name. Repeatable."`
+	Set         []string `sep:"none" placeholder:"FIELD=VALUE" help:"Give every row the same value. Repeatable."`
+	SkipInvalid bool     `help:"Leave invalid rows out instead of stopping."`
+	DryRun      bool     `help:"Check and summarise, but write nothing."`
+	Encoding    string   `placeholder:"NAME" help:"The file's encoding if not UTF-8, such as gbk."`
+	TimeFormat  string   `placeholder:"PATTERN" help:"A strftime pattern for times, such as %d/%m/%Y."`
+}
+
+// Validate is called by kong once the flags are read.
+func (c *importCommand) Validate() error {
+	fromFile := c.Kind != "" && c.File != "" && c.Query == "" && c.All == ""
+	fromQuery := c.Kind != "" && c.From != "" && c.Query != "" && c.File == "" && c.All == ""
+	fromExport := c.All != "" && c.Kind == "" && c.Query == ""
+	if !fromFile && !fromQuery && !fromExport {
+		return errors.New("expected KIND FILE, or KIND --from URL --query SQL, or --all DIR")
+	}
+	return nil
+}
+
+func (c *importCommand) Run(in *invocation) error {
+	db, err := in.openStore()
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	bar := &progress{out: in.stderr}
+	options := importer.Options{
+		Map: c.Map, Set: c.Set, SkipInvalid: c.SkipInvalid, DryRun: c.DryRun, Encoding: c.Encoding, TimeFormat: c.TimeFormat,
+		Zone: in.zone, Limits: new(in.limits()), Now: in.now,
+	}
+	if file, ok := in.stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
+		options.Progress = bar.show
+	}
+	summaries, err := c.load(in, db, options)
+	bar.clear()
+	if err != nil {
+		return err
+	}
+	for _, summary := range summaries {
+		fmt.Fprint(in.stdout, summary)
+	}
+	return nil
+}
+
+func (c *importCommand) load(in *invocation, db *store.Store, options importer.Options) ([]*importer.Summary, error) {
+	if c.All != "" {
+		return importer.All(in.ctx, db, c.All, options)
+	}
+	if c.Query != "" {
+		summary, err := importer.Query(in.ctx, db, c.Kind, c.From, c.Query, options)
+		return []*importer.Summary{summary}, err
+	}
+	file, err := c.open(in)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	summary, err := importer.File(in.ctx, db, c.Kind, file, options)
+	return []*importer.Summary{summary}, err
+}
+
+// open passes standard input through a pipe, so that an interrupt ends a read that is waiting.
+func (c *importCommand) open(in *invocation) (io.ReadCloser, error) {
+	if c.File != "-" {
+		return os.Open(c.File)
+	}
+	reader, writer := io.Pipe()
+	stop := context.AfterFunc(in.ctx, func() { writer.CloseWithError(context.Cause(in.ctx)) })
+	go func() {
+		defer stop()
+		_, err := io.Copy(writer, in.stdin)
+		writer.CloseWithError(err)
+	}()
+	return reader, nil
+}
+
+// progress draws a bar for each stage of an import. A failure to draw is no reason to stop one.
+type progress struct {
+	out   io.Writer
+	stage string
+	bar   *progressbar.ProgressBar
+}
+
+func (p *progress) show(stage string, done, total int) {
+	if stage != p.stage {
+		p.clear()
+		p.stage, p.bar = stage, progressbar.NewOptions(total,
+			progressbar.OptionSetWriter(p.out), progressbar.OptionSetDescription(stage), progressbar.OptionShowCount(),
+			progressbar.OptionSetWidth(20), progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionClearOnFinish())
+	}
+	_ = p.bar.Set(done)
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}
