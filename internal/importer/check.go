@@ -93,7 +93,7 @@ func (im *importer) checkBatch(ctx context.Context, j *job, batch []*entry) erro
 // reject skips an invalid row if it may, and otherwise returns what is wrong with it.
 func (im *importer) reject(j *job, e *entry) error {
 	reason, full := j.describe(e)
-	if !im.SkipInvalid || errors.Is(e.err, value.ErrDayOrMonth) || errors.Is(e.err, errTwoColumns) {
+	if !im.SkipInvalid || errors.Is(e.err, value.ErrDayOrMonth) || errors.Is(e.err, value.ErrMixedMarks) || errors.Is(e.err, errTwoColumns) {
 		return full
 	}
 	j.summary.skip(reason, full)

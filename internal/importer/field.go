@@ -38,6 +38,7 @@ type codec interface {
 type rules struct {
 	limits *feed.Limits
 	times  value.Times
+	marks  value.Marks
 	now    feed.Time
 }
 
@@ -183,10 +184,24 @@ func (s scalar[T]) read(r *rules, cell source.Cell) (err error) {
 	return err
 }
 
-func parseURL(_ *rules, cell source.Cell) (string, error)     { return cell.Text, nil } // Limits checks it
-func parseDecimal(_ *rules, cell source.Cell) (string, error) { return value.Decimal(cell.Text) }
-func parseFloat(_ *rules, cell source.Cell) (float64, error)  { return value.Float(cell.Text) }
-func parseBool(_ *rules, cell source.Cell) (bool, error)      { return value.Bool(cell.Text) }
+func parseURL(_ *rules, cell source.Cell) (string, error) { return cell.Text, nil } // Limits checks it
+func parseBool(_ *rules, cell source.Cell) (bool, error)  { return value.Bool(cell.Text) }
+
+var (
+	parseDecimal = fractional(value.Decimal)
+	parseFloat   = fractional(value.Float)
+)
+
+// fractional parses a number in which a point may mark decimals, unless the file's other numbers cast doubt on that.
+func fractional[T any](parse func(string) (T, error)) parser[T] {
+	return func(r *rules, cell source.Cell) (T, error) {
+		number, err := parse(cell.Text)
+		if err == nil && cell.Type != source.Number {
+			err = r.marks.Note(cell.Text)
+		}
+		return number, err
+	}
+}
 
 func parseInt(_ *rules, cell source.Cell) (int, error) {
 	return value.Int(cell.Text, cell.Type == source.Number)

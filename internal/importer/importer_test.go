@@ -222,3 +222,14 @@ func FuzzImport(f *testing.F) {
 		}
 	})
 }
+
+func TestAPointBeforeThreeDigitsIsRefusedAmongDecimalCommas(t *testing.T) {
+	db := fresh(t)
+	for _, rows := range []string{"1;Lamp;19,99\n2;Sofa;1.299", "2;Sofa;1.299\n1;Lamp;19,99"} {
+		_, err := db.try("products", "id;name;price\n"+rows, importer.Options{SkipInvalid: true})
+		assert.ErrorContains(t, err, "could mark thousands")
+		assert.Empty(t, db.all())
+	}
+	db.load("products", "id;name;price\n1;Lamp;19.99\n2;Fuel;1.299")
+	assert.Equal(t, "1.299", *get[feed.Product](db, "2").Price)
+}

@@ -49,6 +49,24 @@ func Decimal(text string) (string, error) {
 	return strings.TrimSuffix(strings.TrimPrefix(text, "+"), "."), nil
 }
 
+// ErrMixedMarks is a number such as 1.299 in a file with decimal commas. It puts the whole file in doubt.
+var ErrMixedMarks = errors.New("the file has both decimal commas and a number like 1.299, whose point could mark thousands; write that one as 1299 or 1,2990")
+
+// Marks remembers how one file writes its numbers. The zero Marks is ready to use.
+type Marks struct{ comma, doubtfulPoint bool }
+
+// Note fails once the file has shown both a decimal comma and a point that could mark thousands.
+func (m *Marks) Note(text string) error {
+	text = strings.TrimSpace(text)
+	comma := strings.Contains(text, ",") && decimalComma.MatchString(text) && !commaOrThousands.MatchString(text)
+	doubtfulPoint := pointOrThousands.MatchString(text)
+	m.comma, m.doubtfulPoint = m.comma || comma, m.doubtfulPoint || doubtfulPoint
+	if m.comma && m.doubtfulPoint {
+		return ErrMixedMarks
+	}
+	return nil
+}
+
 func ungroup(text string, point rune) string {
 	return strings.Map(func(r rune) rune {
 		switch {
