@@ -24,7 +24,7 @@ func nextChange[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber)
 		if sub.ghosts.hide(at, change == nil) {
 			continue
 		}
-		if len(sub.ghosts) > 0 && sub.feed.Moves() {
+		if len(sub.ghosts) > 0 {
 			change, err = describe[T, P](ctx, sub, at, sub.ghosts)
 			if err == nil && sub.ghosts.hide(at, change == nil) {
 				continue
@@ -61,16 +61,16 @@ func describe[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber, a
 	}
 	entry := feed.Entry{Score: at.item.New[f.Sort], Member: id.Key}
 	page := feed.Page{Feed: f, Entries: []feed.Entry{entry}, AsOf: at.position}
-	service := sub.service
+	service, shift := sub.service, haunting.shift(f, entry)
 	type rankIn feed.Feed
 	rank := func(ctx context.Context, _ *feed.Page) (int, error) {
-		return shared(ctx, at, rankIn(f), func(ctx context.Context) (int, error) { return service.rankAt(ctx, f, at, entry) })
+		among, err := shared(ctx, at, rankIn(f), func(ctx context.Context) (int, error) { return service.rankAt(ctx, f, at, entry) })
+		return max(1, among+shift), err
 	}
 	if f.Moves() { // the cursor carries it
 		if page.FirstRank, err = rank(ctx, nil); err != nil {
 			return nil, err
 		}
-		page.FirstRank = max(1, page.FirstRank+haunting.shift(f, entry))
 	}
 	edges := feed.NewConnection(page, []*T{record.(P)}, rank).Edges
 	if at.item.Old == nil {
