@@ -81,7 +81,7 @@ func (c *Cache) Apply(ctx context.Context, from Mark, commits []*feed.Commit) (M
 			default:
 				args = append(args, "field", ref.Key)
 			}
-			keys = append(keys, c.keys.bucket(from.Epoch, bucketOf(ref)))
+			keys = append(keys, c.keys.bucket(from.Epoch, ref.Bucket()))
 		}
 		for _, change := range commit.Lists {
 			for _, sort := range change.List.Traits().Sorts {

@@ -75,7 +75,7 @@ func (f *Fill) Records(records []feed.Record, through int64) {
 		for i, record := range records {
 			refs[i] = record.ID()
 		}
-		buckets, indexes := groupByBucket(refs)
+		buckets, indexes := feed.GroupByBucket(refs)
 		for b, bucket := range buckets {
 			args := []any{"records"}
 			for _, i := range indexes[b] {

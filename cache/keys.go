@@ -49,15 +49,6 @@ func (k *keys) lease(epoch string, f feed.Feed) string {
 
 func (k *keys) building(epoch, token string) string { return k.epochs + epoch + ":b:" + token }
 
-// bucketOf drops a key's last two bytes. Records made together have keys that
-// count up, so a page finds them in a bucket or two, and cold buckets can be evicted.
-func bucketOf(ref feed.Ref) feed.Ref {
-	if ref.Kind != feed.KindCheckIns {
-		ref.Key = ref.Key[:max(0, len(ref.Key)-2)]
-	}
-	return ref
-}
-
 func (k *keys) bucket(epoch string, bucket feed.Ref) string {
 	if bucket.Kind == feed.KindCheckIns {
 		return k.epochs + epoch + checkInsSpace + bucket.Key

@@ -17,7 +17,7 @@ func Holds(kind feed.Kind) bool {
 
 // Records reads encoded records by one HMGET per bucket, in one round trip. A missing one is "".
 func (c *Cache) Records(ctx context.Context, epoch string, refs []feed.Ref) (Mark, []string, error) {
-	buckets, indexes := groupByBucket(refs)
+	buckets, indexes := feed.GroupByBucket(refs)
 	commands := make([]redis.Cmder, len(buckets))
 	for b, bucket := range buckets {
 		key := c.keys.bucket(epoch, bucket)
@@ -51,19 +51,4 @@ func (c *Cache) Records(ctx context.Context, epoch string, refs []feed.Ref) (Mar
 		}
 	}
 	return mark, encoded, nil
-}
-
-// groupByBucket returns the buckets of refs, and for each the indexes of its refs.
-func groupByBucket(refs []feed.Ref) (buckets []feed.Ref, indexes [][]int) {
-	numbers := make(map[feed.Ref]int, 8)
-	for i, ref := range refs {
-		bucket := bucketOf(ref)
-		b, known := numbers[bucket]
-		if !known {
-			b, numbers[bucket] = len(buckets), len(buckets)
-			buckets, indexes = append(buckets, bucket), append(indexes, nil)
-		}
-		indexes[b] = append(indexes[b], i)
-	}
-	return buckets, indexes
 }

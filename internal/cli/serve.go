@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"runtime"
 	"time"
 
 	"zfeed/internal/feed"
@@ -71,19 +69,12 @@ func (c *serveCommand) Validate() error {
 	)
 }
 
-// ballastBytes is address space that is never touched. The collector counts it
-// as live, so a small heap is collected seldom while a large one is not inflated,
-// as it would be by a higher GOGC.
-const ballastBytes = 48 << 20
-
 func (c *serveCommand) Run(in *invocation) error {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		defer runtime.KeepAlive(make([]byte, ballastBytes))
-	}
 	app, err := c.start(in)
 	if err != nil {
 		return err
 	}
+	go paceCollector(in.ctx, app.Mirror.MemoryBytes)
 	select {
 	case <-in.ctx.Done():
 		in.log.Info("draining")

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"math"
+	"sync"
 )
 
 // The first byte of a cursor or live token says which it is, and in what layout.
@@ -12,6 +13,9 @@ const (
 	cursorLayout    = 1
 	liveTokenLayout = 2
 )
+
+// castagnoli is the CRC that processors compute themselves, even for a few bytes.
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 // Cursor is a position in one feed. It grants no access.
 type Cursor struct {
@@ -23,29 +27,35 @@ type Cursor struct {
 }
 
 // seed ties a checksum to the feed, so that a cursor fails it in any other.
-func (f Feed) seed() uint32 {
+func (f Feed) seed(scratch []byte) uint32 {
 	order := uint32(f.Sort) << 1
 	if f.Ascending {
 		order |= 1
 	}
-	return crc32.Update(order, crc32.IEEETable, []byte(f.List))
+	return crc32.Update(order, castagnoli, append(scratch, f.List...))
 }
 
 // EncodeCursor returns the opaque form of c.
 func (f Feed) EncodeCursor(c Cursor) string {
-	e := encoder{append(make([]byte, 0, 32+len(c.Member)), cursorLayout)}
+	buffer := cursorBuffers.Get().(*[128]byte)
+	defer cursorBuffers.Put(buffer)
+	seed := f.seed(buffer[:0])
+	e := encoder{append(buffer[:0], cursorLayout)}
 	e.number(c.Score)
 	e.text(c.Member)
 	if f.Moves() {
 		e.number(c.AsOf)
 		e.number(int64(c.Rank))
 	}
-	return seal(f.seed(), e.out)
+	return seal(seed, e.out)
 }
+
+// cursorBuffers spare each cursor the allocations for what the checksum reads.
+var cursorBuffers = sync.Pool{New: func() any { return new([128]byte) }}
 
 // DecodeCursor reverses EncodeCursor, or fails with BadCursor.
 func (f Feed) DecodeCursor(text string) (Cursor, error) {
-	d := unseal(f.seed(), cursorLayout, text)
+	d := unseal(f.seed(nil), cursorLayout, text)
 	c := Cursor{Entry: Entry{Score: d.number(), Member: d.text()}}
 	valid := c.Score >= -maxScore && c.Score <= maxScore && isStoredKey(c.Member)
 	if f.Moves() {
@@ -60,7 +70,7 @@ func (f Feed) DecodeCursor(text string) (Cursor, error) {
 
 // seal appends a checksum, which catches damage and is no signature, and encodes the whole.
 func seal(seed uint32, payload []byte) string {
-	payload = binary.BigEndian.AppendUint32(payload, crc32.Update(seed, crc32.IEEETable, payload))
+	payload = binary.BigEndian.AppendUint32(payload, crc32.Update(seed, castagnoli, payload))
 	return string(base64.RawURLEncoding.AppendEncode(make([]byte, 0, 96), payload))
 }
 
@@ -69,7 +79,7 @@ func unseal(seed uint32, layout byte, text string) decoder {
 	data, err := base64.RawURLEncoding.DecodeString(text)
 	end := len(data) - crc32.Size
 	if err != nil || end < 1 || data[0] != layout ||
-		crc32.Update(seed, crc32.IEEETable, data[:end]) != binary.BigEndian.Uint32(data[end:]) {
+		crc32.Update(seed, castagnoli, data[:end]) != binary.BigEndian.Uint32(data[end:]) {
 		return decoder{failed: true}
 	}
 	return decoder{rest: string(data[1:end])}

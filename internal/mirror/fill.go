@@ -106,13 +106,7 @@ func (f *filler) fillShort(jobs []fill) {
 		case job.feeds != nil:
 			filled = append(filled, f.addFeeds(out, job)...)
 		default:
-			var records []feed.Record
-			through := m.recent.whileTrue(job.refs, job.position, func(i int) {
-				if job.records[i] != nil {
-					records = append(records, job.records[i])
-				}
-			})
-			out.Records(records, through)
+			out.Records(m.recent.stillTrue(job.refs, job.records, job.position))
 		}
 		// What was read goes out at once: it is refused if the mark moves on first.
 		if job.feeds != nil || out.Full() {

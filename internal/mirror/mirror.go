@@ -57,7 +57,7 @@ type Mirror struct {
 
 // Open brings the cache up to date, if it can be reached, and starts following the log.
 func Open(ctx context.Context, s *store.Store, c *cache.Cache, options Options) (*Mirror, error) {
-	m := &Mirror{store: s, cache: c, recent: newRecent(options.MemoryBytes), log: options.Log}
+	m := &Mirror{store: s, cache: c, recent: &recent{records: newMemory(options.MemoryBytes)}, log: options.Log}
 	m.lifetime, m.stop = context.WithCancel(context.WithoutCancel(ctx))
 	m.metrics = newMetrics(m, options.Metrics)
 	m.epoch.Store("")
@@ -98,7 +98,6 @@ func (m *Mirror) Close() {
 	m.background.Wait()
 	m.syncs.Close()
 	m.filler.close()
-	m.recent.close()
 }
 
 // Listen sets the function that gets every commit, once and in order, as soon
@@ -139,6 +138,9 @@ type Counters interface {
 
 // Counters returns the counters that live in Redis alone.
 func (m *Mirror) Counters() Counters { return m.cache }
+
+// MemoryBytes estimates the size of the records kept in process.
+func (m *Mirror) MemoryBytes() int { return m.recent.records.bytes() }
 
 // Idle reports whether every fill that reads have asked for is over.
 func (m *Mirror) Idle() bool { return m.filler.pending.Load() == 0 }

@@ -5,8 +5,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/VictoriaMetrics/fastcache"
-
 	"zfeed/internal/feed"
 )
 
@@ -22,22 +20,7 @@ type recent struct {
 	commits []*feed.Commit
 	// position is the head's, stored once the records that it changed are gone.
 	position atomic.Int64
-	// records lives outside the Go heap, so the collector never scans it. It is nil if disabled.
-	records *fastcache.Cache
-}
-
-func newRecent(memoryBytes int) *recent {
-	r := new(recent)
-	if memoryBytes > 0 {
-		r.records = fastcache.New(memoryBytes)
-	}
-	return r
-}
-
-func (r *recent) close() {
-	if r.records != nil {
-		r.records.Reset()
-	}
+	records  memory
 }
 
 func (r *recent) head() feed.Mark {
@@ -54,12 +37,12 @@ func (r *recent) add(commit *feed.Commit) {
 	defer r.mu.Unlock()
 	if commit.Reset {
 		r.base, r.commits = commit.Mark, nil
-		r.close()
+		r.records.dropAll()
 	} else if r.commits = append(r.commits, commit); len(r.commits) > keptCommits {
 		r.base, r.commits = r.commits[0].Mark, r.commits[1:]
 	}
-	for i := 0; r.records != nil && i < len(commit.Records); i++ {
-		r.records.Del(appendKey(make([]byte, 0, 64), commit.Records[i]))
+	for _, ref := range commit.Records {
+		r.records.drop(ref)
 	}
 	r.position.Store(commit.Position)
 }
@@ -97,78 +80,47 @@ func (r *recent) listTrueThrough(list feed.List, position int64) int64 {
 	return position
 }
 
-// whileTrue calls use for each of the refs, read at position or later, that has
-// not changed since. No commit is added meanwhile. It returns the head's position.
-func (r *recent) whileTrue(refs []feed.Ref, position int64, use func(index int)) int64 {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
+// unchanged returns those of the values whose records, read at position or later, have not changed since.
+// It leaves out zero values. The caller holds the lock.
+func unchanged[V comparable](r *recent, refs []feed.Ref, values []V, position int64) ([]feed.Ref, []V) {
 	commits, known := r.since(position)
 	if !known {
-		return 0
+		return nil, nil
 	}
-	var changed map[feed.Ref]bool
-	if len(commits) > 0 {
-		changed = map[feed.Ref]bool{}
-	}
+	changed := map[feed.Ref]bool{}
 	for _, commit := range commits {
 		for _, ref := range commit.Records {
 			changed[ref] = true
 		}
 	}
+	keptRefs, kept := make([]feed.Ref, 0, len(refs)), make([]V, 0, len(refs))
 	for i, ref := range refs {
-		if !changed[ref] {
-			use(i)
+		if values[i] != *new(V) && !changed[ref] {
+			keptRefs, kept = append(keptRefs, ref), append(kept, values[i])
 		}
 	}
-	return r.position.Load()
+	return keptRefs, kept
 }
 
-// keep remembers encoded records that were read at position or later. Empty ones are skipped.
+// stillTrue returns those of the records read at position or later that are true as of the position returned.
+func (r *recent) stillTrue(refs []feed.Ref, records []feed.Record, position int64) ([]feed.Record, int64) {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	_, records = unchanged(r, refs, records, position)
+	return records, r.position.Load()
+}
+
+// keep remembers encoded records that were read at position or later.
 func (r *recent) keep(refs []feed.Ref, encoded []string, position int64) {
-	if r.records == nil {
-		return
-	}
-	var buffer []byte
-	r.whileTrue(refs, position, func(i int) {
-		if encoded[i] != "" {
-			buffer = appendKey(buffer[:0], refs[i])
-			keySize := len(buffer)
-			buffer = append(buffer, encoded[i]...)
-			r.records.Set(buffer[:keySize], buffer[keySize:])
-		}
-	})
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	r.records.keep(unchanged(r, refs, encoded, position))
 }
-
-var scratch = sync.Pool{New: func() any { return new([]byte) }}
 
 // recall fills in the records that are kept, if all commits through position have been followed.
 func (r *recent) recall(refs []feed.Ref, records []feed.Record, position int64) (found int) {
-	if r.records == nil || r.position.Load() < position {
+	if r.position.Load() < position {
 		return 0
 	}
-	pooled := scratch.Get().(*[]byte)
-	defer scratch.Put(pooled)
-	buffer, ends := (*pooled)[:0], make([]int, 0, 64)
-	for _, ref := range refs {
-		buffer = r.records.Get(buffer, appendKey(make([]byte, 0, 64), ref))
-		ends = append(ends, len(buffer))
-	}
-	if cap(buffer) <= 1<<20 {
-		*pooled = buffer
-	}
-	// One string backs all their fields.
-	all, start := string(buffer), 0
-	var decoder feed.Decoder
-	for i, end := range ends {
-		if end > start {
-			records[i], _ = decoder.Decode(refs[i].Kind, all[start:end]) // decoded once already, before it was kept
-			found++
-		}
-		start = end
-	}
-	return found
-}
-
-func appendKey(dst []byte, ref feed.Ref) []byte {
-	return append(append(dst, byte(ref.Kind)), ref.Key...)
+	return r.records.recall(refs, records)
 }

@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+// minGarbageBytes is the least garbage that may gather between collections.
+const minGarbageBytes = 48 << 20
+
+// paceCollector keeps GOGC suited to the heap until ctx ends, unless the
+// operator has set it. At Go's default a small heap is collected every few
+// hundred requests, and cached records, which cost nothing to trace, count twice.
+func paceCollector(ctx context.Context, cachedBytes func() int) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+	for percent, ticks := 100, time.Tick(250*time.Millisecond); ; {
+		metrics.Read(samples)
+		live := max(4<<20, int(samples[0].Value.Uint64()+samples[1].Value.Uint64()))
+		if wanted := 100 * max(minGarbageBytes, live-cachedBytes()) / live; wanted < percent*9/10 || wanted > percent*11/10 {
+			percent = wanted
+			debug.SetGCPercent(percent)
+		}
+		select {
+		case <-ticks:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
