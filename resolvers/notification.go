@@ -28,7 +28,13 @@ func (viewerResolver) UnreadNotificationCount(ctx context.Context, viewers []*fe
 }
 
 func (notificationResolver) Comment(ctx context.Context, notifications []*feed.Notification) ([]*feed.Comment, error) {
-	return loaders.Records[feed.Comment](ctx, each(notifications, func(n *feed.Notification) string { return n.CommentKey }))
+	comments, err := loaders.Records[feed.Comment](ctx, each(notifications, func(n *feed.Notification) string { return n.CommentKey }))
+	for i, comment := range comments {
+		if comment != nil && comment.IsDeleted {
+			comments[i] = nil
+		}
+	}
+	return comments, err
 }
 
 func (mutationResolver) MarkNotificationsRead(ctx context.Context) (*model.ViewerPayload, error) {
