@@ -1,0 +1,56 @@
+package features_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"zfeed/internal/apptest"
+	"zfeed/internal/feed"
+)
+
+func TestProductsAreRankedByLikes(t *testing.T) {
+	apptest.EachBackend(t, func(t *testing.T, s *apptest.Server) {
+		admin, alice := asAdmin(s), as(s, "alice")
+		s.Import("products", `{"id":"lamp","name":"Lamp","price":"12345678901234567.10","voteCount":1}`, `{"id":"duck","name":"Duck"}`)
+		mug := admin.product("mug")
+		const board = `{ products { edges { rank node { name rank voteCount } } } }`
+		coldAndWarm(s, func() { alice.gets("1 Lamp 1 1 2 mug 2 0 3 Duck 3 0", board) })
+		alice.gets("12345678901234567.10", `{ product(key: "lamp") { price } }`)
+
+		alice.vote(mug)
+		admin.gets("1", `mutation { vote(subjectId: %q) { subject { ... on Product { rank } } } }`, mug)
+		const save = `mutation { saveProduct(input: {key: "mug", name: "Mug", %s}) { product { price voteCount } } }`
+		admin.gets("19.90 2", save, `price: "19.90"`)
+		admin.gets("19.90 2", save, "")
+		admin.gets("null 2", save, "price: null")
+		alice.gets("1 Mug 1 2 2 Lamp 2 1 3 Duck 3 0", board)
+
+		admin.gets(mug, `mutation { deleteProduct(id: %q) { deletedId } }`, mug)
+		alice.gets("1 Lamp 1 1 2 Duck 2 0", board)
+		assert.Zero(t, stored(s, "votes"))
+		s.Check()
+	})
+}
+
+func TestUsersAreRankedByTheVotesOnWhatTheyWrote(t *testing.T) {
+	apptest.EachBackend(t, func(_ *testing.T, s *apptest.Server) {
+		alice, bob := as(s, "alice"), as(s, "bob")
+		s.Import("posts", `{"id":"liked","title":"t","authorId":"alice","createdAt":"2026-01-01","voteCount":2}`,
+			`{"id":"disliked","title":"t","authorId":"carol","createdAt":"2026-01-01","voteCount":-3}`)
+		post := bob.post("post")
+		comment := bob.comment(post, "comment")
+		const board = `{ users { nodes { key karma rank } } }`
+		coldAndWarm(s, func() { alice.gets("alice 2 1 bob 0 2 carol -3 3", board) })
+
+		alice.vote(post, comment)
+		as(s, "carol").vote(post, comment)
+		alice.gets("bob 4 1 alice 2 2 carol -3 3", board)
+		alice.do(unvote, post)
+		alice.gets("bob 3 1 alice 2 2 carol -3 3", board)
+		bob.do(`mutation { deleteComment(id: %q) { deletedId } }`, comment)
+		as(s, "carol").do(`mutation { deletePost(id: %q) { deletedId } }`, apptest.ID(feed.KindPost, "disliked"))
+		alice.gets("alice 2 1 bob 1 2 carol 0 3", board)
+		s.Check()
+	})
+}

@@ -1,0 +1,121 @@
+package features_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"zfeed/internal/apptest"
+	"zfeed/internal/auth"
+	"zfeed/internal/feed"
+)
+
+func TestEachMutationAdmitsOnlyThoseWhoMayUseIt(t *testing.T) {
+	apptest.EachBackend(t, func(t *testing.T, s *apptest.Server) {
+		admin, alice, bob := asAdmin(s), as(s, "alice"), as(s, "bob")
+		post, channel := alice.post("post"), admin.channel("show", true, "alice")
+		comment, video, product := alice.comment(post, "comment"), admin.video(channel, "clip"), admin.product("mug")
+		covered := map[string]bool{"recordView": true}
+		// Each row's mutation is refused to the caller in `refused`, if any, and then made by the one in `admitted`.
+		for _, row := range []struct {
+			name, args, id    string
+			refused, admitted caller
+		}{
+			{"createPost", `(input: {title: "t"})`, "", caller{}, bob},
+			{"createPost", `(input: {title: "t", key: "k"})`, "", alice, admin},
+			{"createPost", `(input: {title: "t", createdAt: "2026-01-01T00:00:00Z"})`, "", alice, admin},
+			{"updatePost", `(input: {id: %q, title: "own"})`, post, bob, alice},
+			{"updatePost", `(input: {id: %q, title: "moderated"})`, post, bob, admin},
+			{"createComment", `(input: {subjectId: %q, body: "b"})`, video, caller{}, bob},
+			{"createComment", `(input: {subjectId: %q, body: "b", key: "k"})`, post, alice, admin},
+			{"createComment", `(input: {subjectId: %q, body: "b", createdAt: "2026-01-01T00:00:00Z"})`, post, alice, admin},
+			{"updateComment", `(input: {id: %q, body: "own"})`, comment, bob, alice},
+			{"updateComment", `(input: {id: %q, body: "moderated"})`, comment, bob, admin},
+			{"createChannel", `(input: {name: "n"})`, "", alice, admin},
+			{"addChannelMember", `(channelId: %q, userKey: "carol")`, channel, alice, admin},
+			{"removeChannelMember", `(channelId: %q, userKey: "carol")`, channel, alice, admin},
+			{"createVideo", `(input: {channelId: %q, url: "https://example.com"})`, channel, bob, alice},
+			{"createVideo", `(input: {channelId: %q, url: "https://example.com", key: "k"})`, channel, alice, admin},
+			{"saveProduct", `(input: {key: "k", name: "n"})`, "", alice, admin},
+			{"vote", `(subjectId: %q)`, product, caller{}, bob},
+			{"unvote", `(subjectId: %q)`, product, caller{}, bob},
+			{"recordWatch", `(input: {videoId: %q})`, video, caller{}, bob},
+			{"deleteWatchEntry", `(id: %q)`, alice.watch(video, 1), caller{}, alice},
+			{"clearWatchHistory", "", "", caller{}, bob},
+			{"updateProfile", `(input: {name: "Bob"})`, "", caller{}, bob},
+			{"checkIn", "", "", caller{}, bob},
+			{"markNotificationsRead", "", "", caller{}, bob},
+			{"deleteProduct", `(id: %q)`, product, alice, admin},
+			{"deleteVideo", `(id: %q)`, video, bob, alice},
+			{"deleteComment", `(id: %q)`, bob.comment(post, "on alice's post"), alice, admin},
+			{"deleteComment", `(id: %q)`, comment, bob, alice},
+			{"deletePost", `(id: %q)`, bob.post("bob's"), alice, admin},
+			{"deletePost", `(id: %q)`, post, bob, alice},
+		} {
+			const mutation = `mutation { %s%s { __typename } }`
+			args := row.args
+			if row.id != "" {
+				args = fmt.Sprintf(row.args, row.id)
+				for _, wrong := range []string{"no id", apptest.ID(feed.KindUser, "alice"), apptest.ID(feed.ParseGlobalID(row.id).Kind, "gone")} {
+					row.admitted.fails(feed.NotFound, mutation, row.name, fmt.Sprintf(row.args, wrong))
+				}
+			}
+			asStranger(s).fails(feed.Unauthenticated, mutation, row.name, args)
+			if row.refused.Client != nil {
+				row.refused.fails(feed.Forbidden, mutation, row.name, args)
+			}
+			row.admitted.do(mutation, row.name, args)
+			covered[row.name] = true
+		}
+		for _, name := range apptest.Strings(bob.Do(`{ __type(name: "Mutation") { fields { name } } }`, nil).Get("__type.fields.#.name")) {
+			assert.True(t, covered[name], "no row for %s", name)
+		}
+		s.Check()
+	})
+}
+
+func TestMutationsStopAtTheFirstFailedFieldAndKeepWhatCameBefore(t *testing.T) {
+	apptest.EachBackend(t, func(t *testing.T, s *apptest.Server) {
+		admin := asAdmin(s)
+		failure := admin.fails(feed.Conflict, `mutation {
+			a: createPost(input: {key: "k", title: "before"}) { __typename }
+			b: createPost(input: {key: "k", title: "taken"}) { __typename }
+			c: createPost(input: {title: "after"}) { __typename } }`)
+		assert.Equal(t, "b", failure.Get("path.0").Str)
+		admin.gets("before", `{ posts { nodes { title } } }`)
+		admin.channel("k", true)
+		admin.fails(feed.Conflict, `mutation { createChannel(input: {key: "k", name: "again"}) { __typename } }`)
+		admin.gets("k true", `{ channel(key: "k") { name isPublic } }`)
+	})
+}
+
+func TestATokenIntroducesItsUserUntilItExpires(t *testing.T) {
+	apptest.EachBackend(t, func(t *testing.T, s *apptest.Server) {
+		token, err := auth.Issue(apptest.Secret, feed.Actor{Key: "alice", Name: "Alice"}, s.Clock.Now().Add(time.Hour))
+		require.NoError(t, err)
+		alice, stranger := asStranger(s), asStranger(s)
+		alice.Token = token
+		const profile = `{ user(key: "alice") { name avatarUrl } }`
+		const update = `mutation { updateProfile(input: {%s}) { viewer { user { name avatarUrl } } } }`
+		stranger.gets("null", `{ viewer { id } }`)
+		coldAndWarm(s, func() { stranger.gets("null", profile) })
+		alice.gets("alice Alice 0 1", `{ viewer { user { key name karma rank } } }`)
+		coldAndWarm(s, func() { stranger.gets("Alice null", profile) })
+
+		alice.gets("Al https://example.com/a", update, `name: "Al", avatarUrl: "https://example.com/a"`)
+		alice.gets("Al https://example.com/a", update, "")
+		alice.gets("Al null", update, "avatarUrl: null")
+		stranger.gets("Al null", profile)
+
+		s.Clock.Advance(2 * time.Hour)
+		for _, alice.Token = range []string{token, apptest.Token(t, "alice", false) + "x", "junk"} {
+			reply := alice.Send(profile, nil)
+			assert.Equal(t, http.StatusUnauthorized, reply.Status)
+			assert.Equal(t, string(feed.Unauthenticated), reply.Code())
+		}
+	})
+}
