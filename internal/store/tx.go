@@ -119,7 +119,7 @@ func (tx *Tx) Oldest(list feed.List, before feed.Time, keep int) []string {
 }
 
 func (g *group) search(query string, args ...any) (found []string) {
-	if g.flush(); g.err == nil {
+	if g.flush(); g.proceed() {
 		found, g.err = g.store.texts(g.ctx, g.sql, query, args...)
 	}
 	return found
@@ -142,7 +142,7 @@ func (g *group) load(refs []feed.Ref) {
 			}
 		}
 	}
-	if g.err != nil || len(unknown) == 0 {
+	if len(unknown) == 0 || !g.proceed() {
 		return
 	}
 	var records []feed.Record

@@ -14,8 +14,8 @@ import (
 const (
 	// maxGroup is the most writes that share a commit.
 	maxGroup = 256
-	// transactionTimeout leaves room for deleting a post with all its comments and votes.
-	transactionTimeout = 2 * time.Minute
+	// stallTimeout is how long one statement of a write may take before its connection is given up.
+	stallTimeout = 15 * time.Second
 )
 
 type write struct {
@@ -90,6 +90,7 @@ type group struct {
 	store *Store
 	ctx   context.Context
 	sql   *sql.Tx
+	stall *time.Timer
 	// err is the first SQL error. Nothing is read or written after it.
 	err error
 
@@ -106,15 +107,17 @@ type group struct {
 }
 
 func (s *Store) transact(ctx context.Context, reset bool, run func(*group) error) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, transactionTimeout, feed.DatabaseDown(errors.New("a transaction timed out")))
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stall := time.AfterFunc(stallTimeout, func() { cancel(feed.DatabaseDown(errors.New("a write stalled"))) })
+	defer stall.Stop()
 	tx, err := s.dialect.begin(ctx, s.writer)
 	if err != nil {
 		return s.translate(ctx, err)
 	}
 	defer tx.Rollback()
 
-	g := &group{store: s, ctx: ctx, sql: tx, reset: reset, rows: map[feed.Ref]*row{}, overfull: map[feed.List]int{}}
+	g := &group{store: s, ctx: ctx, sql: tx, stall: stall, reset: reset, rows: map[feed.Ref]*row{}, overfull: map[feed.List]int{}}
 	g.query(`SELECT head, stamp, horizon, vote_weight FROM state`+s.dialect.forUpdate, nil, func(rows *sql.Rows) error {
 		return rows.Scan(&g.head.Position, &g.head.Stamp, &g.horizon, &g.voteWeight)
 	})
@@ -138,14 +141,25 @@ func (s *Store) transact(ctx context.Context, reset bool, run func(*group) error
 	return nil
 }
 
+// proceed reports whether another statement may run, and gives it its time. Ranking
+// every post again takes as long as it takes, so a reset has only its caller's deadline.
+func (g *group) proceed() bool {
+	if g.reset {
+		g.stall.Stop()
+	} else {
+		g.stall.Reset(stallTimeout)
+	}
+	return g.err == nil
+}
+
 func (g *group) query(query string, args []any, visit func(*sql.Rows) error) {
-	if g.err == nil {
+	if g.proceed() {
 		g.err = g.store.eachRow(g.ctx, g.sql, query, args, visit)
 	}
 }
 
 func (g *group) exec(statement string, args ...any) {
-	if g.err == nil {
+	if g.proceed() {
 		_, err := g.sql.ExecContext(g.ctx, statement, args...)
 		g.err = g.store.translate(g.ctx, err)
 	}
@@ -153,7 +167,7 @@ func (g *group) exec(statement string, args ...any) {
 
 // execRows runs a statement built around the dialect's rowSource.
 func (g *group) execRows(rows [][]any, statement func(*dialect) string) {
-	if g.err == nil && len(rows) > 0 {
+	if len(rows) > 0 && g.proceed() {
 		g.err = g.store.translate(g.ctx, g.store.dialect.execRows(g.ctx, g.sql, statement(g.store.dialect), rows))
 	}
 }
