@@ -71,13 +71,11 @@ func (m *Mirror) sync(requests []syncRequest) {
 		readLog = readLog || r.readLog || r.announced > head
 		f.markKnown = f.markKnown && !r.readMark
 	}
-	if readLog {
-		m.readLog()
-	}
+	atHead := readLog && m.readLog()
 	epoch := m.push()
 
 	head = m.recent.head().Position
-	if m.Stale() {
+	if !atHead { // only SQL can lower what is required, after a restore
 		head = max(head, committed, m.required.Load())
 	}
 	m.required.Store(head)
