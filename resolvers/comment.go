@@ -31,10 +31,15 @@ func (commentResolver) Author(ctx context.Context, comments []*feed.Comment) ([]
 
 func (commentResolver) Subject(ctx context.Context, comments []*feed.Comment) ([]feed.Commentable, error) {
 	nodes, err := loaders.Nodes(ctx, each(comments, func(c *feed.Comment) feed.Ref { return c.SubjectRef }))
-	return each(nodes, func(node feed.Node) feed.Commentable {
-		subject, _ := node.(feed.Commentable)
-		return subject
-	}), err
+	if err != nil {
+		return nil, err
+	}
+	return inTurn(nodes, func(node feed.Node) (feed.Commentable, error) {
+		if subject, ok := node.(feed.Commentable); ok {
+			return subject, nil
+		}
+		return nil, feed.Missing("post or video") // deleted since its comment was read
+	})
 }
 
 func (commentResolver) Parent(ctx context.Context, comments []*feed.Comment) ([]*feed.Comment, error) {

@@ -83,7 +83,7 @@ func each[P, V any](parents []P, value func(P) V) []V {
 	return values
 }
 
-// inTurn is for a field with one parent, such as a payload or the viewer, where there is nothing to batch.
+// inTurn is each for values that can fail. Use it only where there is nothing to batch, as for a payload or the viewer.
 func inTurn[P, V any](parents []P, value func(P) (V, error)) (values []V, err error) {
 	values = make([]V, len(parents))
 	for i, parent := range parents {
