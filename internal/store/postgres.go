@@ -31,8 +31,12 @@ func (s *Store) connectPostgres(url string) error {
 		return errors.New("--database-url: expected postgres://user:password@host:port/database, with special characters percent-encoded")
 	}
 	config.ConnConfig.ConnectTimeout = cmp.Or(config.ConnConfig.ConnectTimeout, 5*time.Second)
+	// pgx tests a connection that has been idle for a second, but PostgreSQL can restart in less.
+	suspect := stdlib.OptionShouldPing(func(_ context.Context, conn stdlib.ShouldPingParams) bool {
+		return conn.IdleDuration > min(time.Second, time.Since(time.UnixMicro(s.failedAt.Load())))
+	})
 	pool := func(size int, settings string) *sql.DB {
-		db := stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		db := stdlib.OpenDB(*config.ConnConfig, suspect, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 			_, err := conn.Exec(ctx, settings)
 			return err
 		}))

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync/atomic"
 	"time"
 
 	"github.com/pressly/goose/v3"
@@ -42,6 +43,8 @@ type Store struct {
 	dialect *dialect
 	// The log has connections of its own, so that busy readers cannot make it look unreachable.
 	readers, writer, follower *sql.DB
+	// failedAt is when SQL was last found unavailable, in Unix microseconds.
+	failedAt atomic.Int64
 
 	id       string
 	caps     map[feed.ListKind]int
@@ -155,6 +158,7 @@ func (s *Store) translate(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return context.Cause(ctx)
 	case s.dialect.unavailable(err):
+		s.failedAt.Store(time.Now().UnixMicro())
 		return feed.DatabaseDown(err)
 	}
 	return err
