@@ -47,13 +47,14 @@ func TestAStreakCountsDaysInTheServersZone(t *testing.T) {
 
 func TestCheckInsAreCachedAsABitmapOfDaysInUTC(t *testing.T) {
 	t.Parallel()
-	s := apptest.NewSite(t, apptest.SQLiteRedis).Start()
+	s := apptest.NewSite(t, apptest.SQLiteRedis).Start("--memory-cache=0")
 	alice, redis := as(s, "alice"), s.Redis.Client
 	setClock(s, "2030-01-01T23:58:00Z")
 	alice.do(checkIn)
-	coldAndWarm(s, func() { alice.gets("true 1 1", checkIns) })
+	untilCached(s, func() { alice.gets("true 1 1", checkIns) })
 	setClock(s, "2030-01-02T00:00:00Z")
 	alice.gets("true 2 2", checkIn)
+	untilCached(s, func() { alice.gets("true 2 2", checkIns) })
 
 	keys := redis.Keys(t.Context(), "*:k:alice").Val()
 	require.Len(t, keys, 1)

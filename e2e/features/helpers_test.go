@@ -86,6 +86,26 @@ func coldAndWarm(s *apptest.Server, check func()) {
 	check()
 }
 
+// untilCached repeats a check until the cache answers all that it reads. Any one fill may be dropped.
+func untilCached(s *apptest.Server, check func()) {
+	s.T.Helper()
+	fromSQL := func() (reads float64) {
+		for _, kind := range []string{"page", "record"} {
+			for _, result := range []string{"miss", "fallback"} {
+				reads += s.Metric(fmt.Sprintf(`zfeed_cache_reads_total{kind=%q,result=%q}`, kind, result))
+			}
+		}
+		return reads
+	}
+	for deadline := time.Now().Add(20 * time.Second); time.Now().Before(deadline); s.Settle() {
+		before := fromSQL()
+		if check(); fromSQL() == before {
+			return
+		}
+	}
+	require.FailNow(s.T, "the reads never came from the cache alone")
+}
+
 // stored counts the rows of one kind in SQL.
 func stored(s *apptest.Server, kind string) int {
 	s.T.Helper()

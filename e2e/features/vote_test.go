@@ -63,6 +63,23 @@ func TestAVoteShowsInTheNextFirstPageOfEveryFeedThatHoldsThePost(t *testing.T) {
 	})
 }
 
+func TestViewerHasVotedIsOneReadOfTheCacheForAWholePage(t *testing.T) {
+	apptest.EachBackend(t, func(t *testing.T, s *apptest.Server) {
+		alice := as(s, "alice")
+		alice.post("a")
+		alice.vote(alice.post("b"))
+		alice.post("c")
+		const hits = `zfeed_cache_reads_total{kind="page",result="hit"}`
+		var reads float64
+		untilCached(s, func() {
+			before := s.Metric(hits)
+			alice.gets("false true false", `{ posts { nodes { viewerHasVoted } } }`)
+			reads = s.Metric(hits) - before
+		})
+		assert.Equal(t, 2, int(reads), "the page, and alice's votes")
+	})
+}
+
 func TestVotersAreListedLatestFirst(t *testing.T) {
 	apptest.EachBackend(t, func(_ *testing.T, s *apptest.Server) {
 		bob := as(s, "bob")
