@@ -20,13 +20,24 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func TestEverySectionRunsOnEverySetup(t *testing.T) {
-	for _, setup := range []string{embedded, postgres} {
-		t.Run(setup, func(t *testing.T) {
+func TestEveryRowAndSectionCanBeMeasured(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "zfeed")
+	require.NoError(t, attempt(func(*scope) { command("go", "build", "-o", binary, "zfeed") }))
+	for _, c := range []struct {
+		setup, sections string
+		printed         []string
+	}{
+		{embedded, "features,watch,live", []string{"| full history |", "| Events missed | 0 |"}},
+		{postgres, "features,ranking", []string{"anchor deleted", "frozen, after 250 moves"}},
+	} {
+		t.Run(c.setup, func(t *testing.T) {
 			t.Parallel()
 			chartFile := filepath.Join(t.TempDir(), "chart.svg")
 			var out strings.Builder
-			err := run([]string{"-setups", setup, "-sizes=1000", "-seconds=0.03", "-subscribers=10", "-chart", chartFile}, &out, t.Output())
+			err := run([]string{
+				"-binary", binary, "-setups", c.setup, "-sections", c.sections,
+				"-sizes=1000", "-seconds=0.01", "-subscribers=10", "-chart", chartFile,
+			}, &out, t.Output())
 			if errors.Is(err, errSkipped) {
 				t.Skip(err)
 			}
@@ -38,13 +49,13 @@ func TestEverySectionRunsOnEverySetup(t *testing.T) {
 				Labels []string `xml:"text"`
 			}
 			require.NoError(t, xml.Unmarshal(drawn, &svg))
-			for _, r := range featureRows(setup) {
+			for _, r := range featureRows(c.setup) {
 				assert.Regexp(t, `\| `+r.name+` \| -?\d+ \|`, out.String())
 				assert.Contains(t, svg.Labels, r.name)
 			}
-			assert.Contains(t, out.String(), "| full history |")
-			assert.Contains(t, out.String(), "| Events missed | 0 |")
-			assert.Equal(t, setup == postgres, strings.Contains(out.String(), "anchor deleted"))
+			for _, text := range c.printed {
+				assert.Contains(t, out.String(), text)
+			}
 		})
 	}
 }

@@ -11,9 +11,9 @@ import (
 
 // The chart's measures, in pixels. Bars are cut off at longestRatio.
 const (
-	labelWidth, panelWidth = 120, 220
-	headHeight, rowHeight  = 64, 20
-	perRatio, longestRatio = 15, 11
+	labelWidth, valueWidth, panelWidth = 120, 36, 220
+	headHeight, rowHeight              = 64, 20
+	perRatio, longestRatio             = 15, 11
 )
 
 // chart draws a panel of bars for each table, with a tick at each row's target.
@@ -45,7 +45,7 @@ func chart(tables []table) []byte {
 			if !found {
 				continue
 			}
-			x, length, colour := float64(labelWidth+j*panelWidth), perRatio*min(max(l.ratio, 0), longestRatio), "#4c8bc9"
+			x, length, colour := float64(labelWidth+valueWidth+j*panelWidth), perRatio*min(max(l.ratio, 0), longestRatio), "#4c8bc9"
 			if l.target > 0 && l.ratio > l.target {
 				colour = "#e08a3c"
 			}
@@ -53,7 +53,7 @@ func chart(tables []table) []byte {
 			if l.target > 0 {
 				box(x+perRatio*l.target, y-2, 1.5, 18, "#24292f")
 			}
-			text(x+max(length, perRatio*l.target)+6, y+11, `fill="#57606a"`, fmt.Sprintf("%.1f×", l.ratio))
+			text(x-6, y+11, `text-anchor="end" fill="#57606a"`, fmt.Sprintf("%.1f×", l.ratio))
 		}
 	}
 	for j, t := range tables {

@@ -99,6 +99,7 @@ func (s *server) ask(r request) []byte {
 }
 
 // A load is requests sent by all the clients until there have been count of them, or length has passed.
+// At least one is sent.
 type load struct {
 	next   source
 	count  int
@@ -117,9 +118,9 @@ func (s *server) begin(l load) (wait func() []time.Duration) {
 		c := s.dial()
 		group.Go(func() error {
 			defer c.Close()
-			for ctx.Err() == nil && time.Since(began) < l.length {
+			for ctx.Err() == nil {
 				n := int(sent.Add(1) - 1)
-				if n >= l.count {
+				if n >= l.count || n > 0 && time.Since(began) > l.length {
 					break
 				}
 				time.Sleep(time.Until(began.Add(time.Duration(n) * l.interval)))

@@ -33,8 +33,8 @@ func (z *site) measure(first load, others ...load) result {
 	for _, wait := range waits {
 		wait()
 	}
-	if cpu = z.cpu() - cpu; cpu <= 0 || len(latencies) == 0 {
-		check(errors.New("nothing was measured: is -seconds too low, or does the kernel lack /proc/PID/schedstat?"))
+	if cpu = z.cpu() - cpu; cpu <= 0 {
+		check(errors.New("no CPU time was counted: does the kernel lack /proc/PID/schedstat?"))
 	}
 	after := z.metrics()
 	hits := func(kind string) float64 {

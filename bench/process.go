@@ -39,9 +39,9 @@ func startServer(s *scope, cmd *exec.Cmd, addr string) *server {
 	defer log.Close()
 	cmd.Stderr, cmd.SysProcAttr = log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	check(cmd.Start())
-	exited := make(chan error, 1)
+	exited := make(chan struct{})
 	go func() {
-		exited <- cmd.Wait()
+		_ = cmd.Wait()
 		close(exited)
 	}()
 	started := &server{addr, cmd.Process.Pid, func() {
@@ -50,8 +50,10 @@ func startServer(s *scope, cmd *exec.Cmd, addr string) *server {
 	}}
 	s.Cleanup(started.stop)
 	await("the server to be ready", func() bool {
-		if len(exited) > 0 {
-			s.Fatalf("the server ended: %v\n%s", <-exited, must(os.ReadFile(log.Name())))
+		select {
+		case <-exited:
+			s.Fatalf("the server ended with %s\n%s", cmd.ProcessState, must(os.ReadFile(log.Name())))
+		default:
 		}
 		_, err := started.get("/readyz")
 		return err == nil

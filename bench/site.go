@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -159,9 +160,8 @@ func (z *site) metrics() metric {
 	text := must(z.get("/metrics"))
 	return func(parts ...string) (sum float64) {
 		for line := range strings.Lines(text) {
-			var series string
-			var value float64
-			_, err := fmt.Sscan(line, &series, &value)
+			series, number, _ := strings.Cut(strings.TrimSpace(line), " ")
+			value, err := strconv.ParseFloat(number, 64)
 			if err == nil && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(series, part) }) {
 				sum += value
 			}
