@@ -69,6 +69,9 @@ func (z *site) reads(requests []request) result {
 }
 
 func (z *site) warmed(requests []request) load {
+	if len(requests) == 0 {
+		check(errors.New("there is nothing to ask for"))
+	}
 	z.random.Shuffle(len(requests), func(i, j int) { requests[i], requests[j] = requests[j], requests[i] })
 	z.warm(requests)
 	return z.timed(cycle(requests))
