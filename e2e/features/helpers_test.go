@@ -47,7 +47,8 @@ func (c caller) do(format string, args ...any) string {
 // gets asserts what do returns.
 func (c caller) gets(want, format string, args ...any) {
 	c.T.Helper()
-	assert.Equal(c.T, want, c.do(format, args...), fmt.Sprintf(format, args...))
+	query := fmt.Sprintf(format, args...)
+	assert.Equal(c.T, want, c.do("%s", query), query)
 }
 
 // fails asserts an operation's error code, and returns the error.

@@ -81,11 +81,11 @@ func TestEachMutationAdmitsOnlyThoseWhoMayUseIt(t *testing.T) {
 func TestMutationsStopAtTheFirstFailedFieldAndKeepWhatCameBefore(t *testing.T) {
 	apptest.EachBackend(t, func(t *testing.T, s *apptest.Server) {
 		admin := asAdmin(s)
-		failure := admin.fails(feed.Conflict, `mutation {
+		reply := admin.Send(`mutation {
 			a: createPost(input: {key: "k", title: "before"}) { __typename }
 			b: createPost(input: {key: "k", title: "taken"}) { __typename }
-			c: createPost(input: {title: "after"}) { __typename } }`)
-		assert.Equal(t, "b", failure.Get("path.0").Str)
+			c: createPost(input: {title: "after"}) { __typename } }`, nil)
+		assert.Equal(t, []string{"null", "b", "CONFLICT"}, values(reply.Get("[data,errors.#.path,errors.#.extensions.code]")))
 		admin.gets("before", `{ posts { nodes { title } } }`)
 		admin.channel("k", true)
 		admin.fails(feed.Conflict, `mutation { createChannel(input: {key: "k", name: "again"}) { __typename } }`)
