@@ -52,7 +52,7 @@ type follower struct {
 func (f *follower) hear(head feed.Mark, commits []*feed.Commit) {
 	f.inboxMu.Lock()
 	defer f.inboxMu.Unlock()
-	f.inbox, f.inboxHead = append(f.inbox, commits...), head.Position
+	f.inbox, f.inboxHead = append(f.inbox, commits...), max(f.inboxHead, head.Position)
 }
 
 // sync follows the log, applies it to the cache, and only then requires it of
@@ -72,6 +72,9 @@ func (m *Mirror) sync(requests []syncRequest) {
 		f.markKnown = f.markKnown && !r.readMark
 	}
 	atHead := readLog && m.readLog()
+	if head = m.recent.head().Position; atHead && slices.ContainsFunc(requests, func(r syncRequest) bool { return r.announced > head }) {
+		f.markKnown = false // Redis may hold commits that SQL has lost
+	}
 	epoch := m.push()
 
 	head = m.recent.head().Position

@@ -61,6 +61,9 @@ func (v *View) fromCache(ctx context.Context, read func(epoch string) (cache.Mar
 		m.syncs.Offer(syncRequest{readMark: true, announced: required})
 		return mark, false
 	}
+	if mark.Position > m.recent.position.Load() {
+		m.syncs.Offer(syncRequest{announced: mark.Position})
+	}
 	v.position = mark.Position
 	return mark, true
 }
