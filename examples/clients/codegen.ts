@@ -1,0 +1,17 @@
+import type { CodegenConfig } from "@graphql-codegen/cli";
+
+export default {
+  schema: "../build/schema.graphql",
+  documents: "*.test.ts",
+  generates: {
+    "__generated__/": {
+      preset: "client",
+      config: {
+        scalars: { DateTime: "string" },
+        strictScalars: true,
+        enumsAsTypes: true,
+        useTypeImports: true,
+      },
+    },
+  },
+} satisfies CodegenConfig;

@@ -1,0 +1,81 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { Page } from "playwright-core";
+import { beforeAll, expect, test } from "vitest";
+import { launchChromium } from "../support/browser";
+import { signIn } from "../support/user";
+import { startZfeed, type Zfeed } from "../support/zfeed";
+import { devDependencies } from "./package.json";
+
+let zfeed: Zfeed;
+let page: Page;
+
+/** Gathers this workspace's packages, some of which npm hoists, as a plain install would lay them out. */
+function gatherAssets() {
+  const folder = mkdtempSync(join(tmpdir(), "zfeed-graphiql-"));
+  mkdirSync(join(folder, "node_modules"));
+  for (const name of Object.keys(devDependencies)) {
+    const manifest = createRequire(import.meta.url).resolve(`${name}/package.json`);
+    symlinkSync(dirname(manifest), join(folder, "node_modules", name));
+  }
+  return folder;
+}
+
+beforeAll(async () => {
+  const assets = gatherAssets();
+  zfeed = await startZfeed("--graphiql-assets", assets);
+  const browser = await launchChromium();
+  page = await browser.newPage();
+  await page.goto(zfeed.origin);
+  return async () => {
+    await browser.close();
+    await zfeed.stop();
+    rmSync(assets, { recursive: true });
+  };
+});
+
+async function openTab(name: string) {
+  await page.getByRole("tab", { name }).click();
+  await page.getByRole("region", { name: "Query Editor" }).getByText(name, { exact: true }).waitFor();
+}
+
+const execute = () => page.getByRole("button", { name: /^Execute query/ }).click();
+const result = () => page.getByRole("region", { name: "Result Window" }).innerText();
+
+test("runs the example query", async () => {
+  const [hottest] = await signIn(zfeed, "alice").allPosts("HOT");
+  await openTab("Feed");
+  await execute();
+  await expect.poll(result).toContain(hottest.title);
+});
+
+test("shows the schema's descriptions", async () => {
+  await page.getByRole("button", { name: "Show Documentation Explorer" }).click();
+  const docs = page.getByRole("region", { name: "Documentation Explorer" });
+  await docs.getByRole("link", { name: "Post", exact: true }).click();
+  await expect.poll(() => docs.innerText()).toContain("An article or a link.");
+  await page.getByRole("button", { name: "Hide Documentation Explorer" }).click();
+});
+
+test("runs the example mutation with a token in Headers", async () => {
+  await openTab("CreatePost");
+  await page.getByRole("button", { name: "Headers" }).click();
+  await page.getByRole("region", { name: "Headers" }).locator(".CodeMirror:visible").click();
+  await page.keyboard.press("ControlOrMeta+A");
+  await page.keyboard.insertText(JSON.stringify({ Authorization: `Bearer ${zfeed.token("demo")}` }));
+  await page.getByRole("region", { name: "Headers" }).getByText("Bearer").waitFor();
+  await execute();
+  await expect.poll(result).toMatch(/Hello from GraphiQL.*Demo user/s);
+});
+
+test("runs the example subscription, which replays and then follows", async () => {
+  const alice = signIn(zfeed, "alice");
+  await alice.post("Replayed");
+  await openTab("LivePosts");
+  await execute();
+  await expect.poll(result).toContain("Replayed");
+  await alice.post("Followed");
+  await expect.poll(result).toContain("Followed");
+});

@@ -1,0 +1,55 @@
+import { useDeferredValue } from "react";
+import { graphql } from "react-relay";
+import { useSearchParams } from "wouter";
+import { useFreshQuery } from "../ui/Loadable";
+import { Empty } from "../ui/notices";
+import { plural } from "../ui/text";
+import type { ChannelPageQuery } from "./__generated__/ChannelPageQuery.graphql";
+import { PageNumbers } from "./PageNumbers";
+import { VideoCard } from "./VideoCard";
+
+const pageSize = 12;
+
+// No @connection: numbered pages replace each other rather than add up.
+const query = graphql`
+  query ChannelPageQuery($key: String!, $first: Int!, $offset: Int!) {
+    channel(key: $key) {
+      name
+      videos(first: $first, offset: $offset) {
+        totalCount
+        nodes {
+          id
+          ...VideoCard_video
+        }
+      }
+    }
+  }
+`;
+
+export function ChannelPage({ params }: { params: { key: string } }) {
+  const [search] = useSearchParams();
+  // Deferring keeps the old page, and the focused link, on screen while the next one loads.
+  const page = useDeferredValue(Math.max(1, parseInt(search.get("page") ?? "") || 1));
+  const { channel } = useFreshQuery<ChannelPageQuery>(query, {
+    key: params.key,
+    first: pageSize,
+    offset: (page - 1) * pageSize,
+  });
+  if (!channel) return <Empty>This channel is private, or does not exist.</Empty>;
+  const { totalCount, nodes } = channel.videos;
+  return (
+    <>
+      <div className="heading">
+        <h1>{channel.name}</h1>
+        <p className="meta">{plural(totalCount, "video")}</p>
+      </div>
+      {nodes.length === 0 && <Empty>No videos on this page.</Empty>}
+      <div className="grid">
+        {nodes.map((video) => (
+          <VideoCard key={video.id} video={video} />
+        ))}
+      </div>
+      <PageNumbers current={page} last={Math.ceil(totalCount / pageSize)} />
+    </>
+  );
+}
