@@ -76,7 +76,7 @@ func (c *Client) Subscribe(transport Transport, query string, vars Vars) *Subscr
 // A receiver waits for a stream's next reply, and reports false at its end.
 type receiver func() (reply string, more bool)
 
-func (c *Client) openSocket(ctx context.Context, operation Vars) (receive receiver, hangUp func() error) {
+func (c *Client) openSocket(ctx context.Context, operation Vars) (receive receiver, hangUp func()) {
 	c.T.Helper()
 	//nolint:bodyclose // the library owns the handshake's body
 	conn, _, err := websocket.Dial(ctx, c.URL+"/graphql", &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}})
@@ -110,12 +110,12 @@ func (c *Client) openSocket(ctx context.Context, operation Vars) (receive receiv
 			}
 		}
 		return "", false
-	}, conn.CloseNow
+	}, func() { _ = conn.CloseNow() }
 }
 
 var streamClient = &http.Client{Transport: &http.Transport{DisableKeepAlives: true, ResponseHeaderTimeout: streamPatience}}
 
-func (c *Client) openEventStream(ctx context.Context, operation Vars) (receive receiver, hangUp func() error) {
+func (c *Client) openEventStream(ctx context.Context, operation Vars) (receive receiver, hangUp func()) {
 	c.T.Helper()
 	body, err := json.Marshal(operation)
 	require.NoError(c.T, err)
@@ -126,7 +126,7 @@ func (c *Client) openEventStream(ctx context.Context, operation Vars) (receive r
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-	response, err := streamClient.Do(request) //nolint:bodyclose // hangUp does
+	response, err := streamClient.Do(request)
 	require.NoError(c.T, err)
 	require.Equal(c.T, http.StatusOK, response.StatusCode)
 
@@ -139,7 +139,7 @@ func (c *Client) openEventStream(ctx context.Context, operation Vars) (receive r
 			}
 		}
 		return "", false
-	}, response.Body.Close
+	}, func() { _ = response.Body.Close() }
 }
 
 // Next waits for an event without errors, and returns the value of its one field.
