@@ -37,5 +37,5 @@ func (s *Session) changeMember(ctx context.Context, id feed.Ref, userKey string,
 			change(tx)
 		}
 		return channel, err
-	}, id)
+	})
 }

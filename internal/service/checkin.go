@@ -20,5 +20,5 @@ func (s *Session) CheckIn(ctx context.Context) (*feed.Viewer, error) {
 		err := checkIns.Add(s.Today())
 		tx.Put(checkIns)
 		return s.viewer(), err
-	}, feed.Ref{Kind: feed.KindCheckIns, Key: s.actor.Key})
+	})
 }

@@ -18,10 +18,6 @@ type NewComment struct {
 
 // CreateComment adds a comment by the caller, and notifies those it answers.
 func (s *Session) CreateComment(ctx context.Context, input NewComment) (*feed.Comment, error) {
-	prefetch := []feed.Ref{input.Subject}
-	if input.Parent != nil {
-		prefetch = append(prefetch, *input.Parent)
-	}
 	return create(ctx, s, s.write, input.Creation, func(tx *store.Tx, key string, at feed.Time) (*feed.Comment, error) {
 		subject, err := find[feed.Commentable](s, tx, input.Subject, "post or video")
 		if err != nil {
@@ -44,7 +40,7 @@ func (s *Session) CreateComment(ctx context.Context, input NewComment) (*feed.Co
 		}
 		s.notify(tx, comment, answered)
 		return comment, nil
-	}, prefetch...)
+	})
 }
 
 func (s *Session) saveComment(tx *store.Tx, comment *feed.Comment) error {
@@ -63,7 +59,7 @@ func (s *Session) UpdateComment(ctx context.Context, id feed.Ref, body string) (
 		}
 		comment.Body, comment.EditedAt = body, s.editTime(comment.EditedAt)
 		return comment, s.saveComment(tx, comment)
-	}, id)
+	})
 }
 
 // DeletedComment is what deleting a comment left.
@@ -83,5 +79,5 @@ func (s *Session) DeleteComment(ctx context.Context, id feed.Ref) (*DeletedComme
 		deleted := &DeletedComment{Placeholder: ledger.DeleteComment(tx, comment)}
 		deleted.Subject, err = find[feed.Commentable](s, tx, comment.SubjectRef, "post or video")
 		return deleted, err
-	}, id)
+	})
 }

@@ -69,7 +69,7 @@ func (s *Session) UpdatePost(ctx context.Context, update PostUpdate) (*feed.Post
 		}
 		post.EditedAt = s.editTime(post.EditedAt)
 		return post, s.savePost(tx, post, update.Content)
-	}, update.ID, contentID)
+	})
 }
 
 // editTime always differs from the last one, so that an edit of content alone changes the post too.
@@ -88,5 +88,5 @@ func (s *Session) DeletePost(ctx context.Context, id feed.Ref) error {
 			ledger.DeletePost(tx, post)
 		}
 		return err
-	}, id)
+	})
 }

@@ -32,5 +32,5 @@ func (s *Session) DeleteProduct(ctx context.Context, id feed.Ref) error {
 			ledger.DeleteProduct(tx, product)
 		}
 		return err
-	}, id)
+	})
 }

@@ -44,7 +44,7 @@ func (s *Session) CreateVideo(ctx context.Context, input NewVideo) (*feed.Video,
 		}
 		ledger.SaveVideo(tx, video)
 		return video, s.service.Limits().Check(video)
-	}, input.Channel)
+	})
 }
 
 // DeleteVideo removes a video with its comments and votes.
@@ -59,7 +59,7 @@ func (s *Session) DeleteVideo(ctx context.Context, id feed.Ref) error {
 		}
 		ledger.DeleteVideo(tx, video)
 		return nil
-	}, id)
+	})
 }
 
 func (s *Session) requireMember(tx *store.Tx, channel string) error {

@@ -2,8 +2,6 @@ package service
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"zfeed/internal/feed"
 	"zfeed/internal/store"
@@ -25,7 +23,7 @@ func (s *Session) RecordView(ctx context.Context, id feed.Ref) (feed.Viewable, e
 			addViews(tx, subject, 1)
 		}
 		return subject, err
-	}, id)
+	})
 }
 
 func addViews(tx *store.Tx, subject feed.Viewable, views int) {
@@ -75,7 +73,7 @@ func (s *Service) FlushViews(ctx context.Context) error {
 			}
 		}
 		return nil
-	}, slices.Collect(maps.Keys(batch.Counts))...)
+	})
 	if err == nil {
 		_ = counters.DropViews(ctx, batch.ID) // or else the next flush does
 	}

@@ -35,7 +35,7 @@ func (s *Session) changeVote(ctx context.Context, id feed.Ref, change func(*stor
 			return nil, err
 		}
 		return find[feed.Votable](s, tx, id, noun)
-	}, id, feed.NewVote(id, s.actor.Key, 0).ID())
+	})
 }
 
 // VotingEndsAt returns when a post stops taking votes, or nil if it never does.

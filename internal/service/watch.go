@@ -36,7 +36,7 @@ func (s *Session) RecordWatch(ctx context.Context, id feed.Ref, position float64
 		}
 		entry, _ := find[*feed.WatchEntry](s, tx, report.ID(), "")
 		return entry, nil
-	}, id)
+	})
 }
 
 // DeleteWatchEntry removes one entry of the caller's history.
@@ -47,7 +47,7 @@ func (s *Session) DeleteWatchEntry(ctx context.Context, id feed.Ref) error {
 			tx.Delete(id)
 		}
 		return err
-	}, id)
+	})
 }
 
 // ClearWatchHistory removes all of the caller's history.

@@ -13,7 +13,7 @@ import (
 var errSignIn = feed.Errorf(feed.Unauthenticated, "this needs a bearer token")
 
 // write runs a signed-in caller's change, within their rate, and creates the user if need be.
-func (s *Session) write(ctx context.Context, change func(*store.Tx) error, prefetch ...feed.Ref) error {
+func (s *Session) write(ctx context.Context, change func(*store.Tx) error) error {
 	if !s.actor.SignedIn() {
 		return errSignIn
 	}
@@ -23,31 +23,31 @@ func (s *Session) write(ctx context.Context, change func(*store.Tx) error, prefe
 	return s.view.Write(ctx, func(tx *store.Tx) error {
 		s.ensureUser(tx)
 		return change(tx)
-	}, append(prefetch, s.userRef())...)
+	})
 }
 
 // writeAsAdmin is write for what only admins may do.
-func (s *Session) writeAsAdmin(ctx context.Context, change func(*store.Tx) error, prefetch ...feed.Ref) error {
+func (s *Session) writeAsAdmin(ctx context.Context, change func(*store.Tx) error) error {
 	if s.actor.SignedIn() && !s.actor.Admin {
 		return feed.Errorf(feed.Forbidden, "only an admin may do this")
 	}
-	return s.write(ctx, change, prefetch...)
+	return s.write(ctx, change)
 }
 
 // writing returns what change gave, once write has committed it.
-func writing[V any](ctx context.Context, write writeFunc, change func(*store.Tx) (V, error), prefetch ...feed.Ref) (V, error) {
+func writing[V any](ctx context.Context, write writeFunc, change func(*store.Tx) (V, error)) (V, error) {
 	var result, none V
 	err := write(ctx, func(tx *store.Tx) (err error) {
 		result, err = change(tx)
 		return err
-	}, prefetch...)
+	})
 	if err != nil {
 		return none, err
 	}
 	return result, nil
 }
 
-type writeFunc func(context.Context, func(*store.Tx) error, ...feed.Ref) error
+type writeFunc func(context.Context, func(*store.Tx) error) error
 
 // find returns a copy of the record with this id if it is an R that the caller may see.
 func find[R feed.Record](s *Session, tx *store.Tx, id feed.Ref, noun string) (R, error) {
@@ -90,15 +90,12 @@ type Creation struct {
 
 // create calls save with a free key and the time, unless this is a repeat.
 func create[T any, P feed.RecordOf[T]](ctx context.Context, s *Session, write writeFunc, c Creation,
-	save func(tx *store.Tx, key string, at feed.Time) (P, error), prefetch ...feed.Ref,
+	save func(tx *store.Tx, key string, at feed.Time) (P, error),
 ) (P, error) {
 	kind := feed.KindOf[T, P]()
 	id, receiptKey, err := s.plan(kind, c)
 	if err != nil {
 		return nil, err
-	}
-	if kind == feed.KindPost {
-		prefetch = append(prefetch, feed.Ref{Kind: feed.KindContent, Key: id.Key})
 	}
 	return writing(ctx, write, func(tx *store.Tx) (P, error) {
 		if receipt := store.Get[feed.Receipt](tx, receiptKey); receipt != nil {
@@ -116,7 +113,7 @@ func create[T any, P feed.RecordOf[T]](ctx context.Context, s *Session, write wr
 			tx.Put(&feed.Receipt{Key: receiptKey, Result: id, CreatedAt: now})
 		}
 		return save(tx, id.Key, at)
-	}, append(prefetch, id, feed.Ref{Kind: feed.KindReceipt, Key: receiptKey})...)
+	})
 }
 
 // plan checks a Creation, and returns the new record's id and the key of its receipt, if it needs one.

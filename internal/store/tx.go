@@ -15,6 +15,10 @@ type Tx struct {
 	group   *group
 	pending map[feed.Ref]*edit
 	order   []*edit
+	// While guessing, records not yet read are taken to be absent, and noted in guessed.
+	// Unless that stays nil, the attempt is discarded.
+	guessing bool
+	guessed  []feed.Ref
 }
 
 // A row is one record as the group knows it. A nil record is absent.
@@ -53,11 +57,19 @@ func (tx *Tx) current(ref feed.Ref) feed.Record {
 	if e := tx.pending[ref]; e != nil {
 		return e.record
 	}
-	return tx.group.row(ref).accepted
+	return tx.row(ref).accepted
 }
 
 // Prefetch reads many records at once, for later calls to find.
-func (tx *Tx) Prefetch(refs ...feed.Ref) { tx.group.load(refs) }
+func (tx *Tx) Prefetch(refs ...feed.Ref) {
+	if !tx.guessing {
+		tx.group.load(refs)
+		return
+	}
+	for _, ref := range refs {
+		tx.row(ref)
+	}
+}
 
 // Put adds or replaces a record with a copy of this one.
 func (tx *Tx) Put(record feed.Record) { tx.set(record.ID(), feed.Clone(record), true) }
@@ -70,7 +82,7 @@ func (tx *Tx) Delete(ref feed.Ref) { tx.set(ref, nil, true) }
 
 func (tx *Tx) set(ref feed.Ref, record feed.Record, announce bool) {
 	if tx.group.reset { // an import fails as a whole
-		tx.group.accept(&edit{tx.group.row(ref), record, announce})
+		tx.group.accept(&edit{tx.row(ref), record, announce})
 		return
 	}
 	e := tx.pending[ref]
@@ -78,7 +90,7 @@ func (tx *Tx) set(ref feed.Ref, record feed.Record, announce bool) {
 		if tx.pending == nil {
 			tx.pending = map[feed.Ref]*edit{}
 		}
-		e = &edit{row: tx.group.row(ref)}
+		e = &edit{row: tx.row(ref)}
 		tx.pending[ref], tx.order = e, append(tx.order, e)
 	}
 	e.record, e.announce = record, e.announce || announce
@@ -94,7 +106,7 @@ func (tx *Tx) accept() {
 // it sees earlier writes, but this one's changes only in an import.
 func (tx *Tx) Members(lists ...feed.List) []string {
 	d := tx.group.store.dialect
-	return tx.group.search(`SELECT e.member FROM `+d.textSet("$1", "wanted")+` CROSS JOIN entries e WHERE e.list = wanted.value`,
+	return tx.search(`SELECT e.member FROM `+d.textSet("$1", "wanted")+` CROSS JOIN entries e WHERE e.list = wanted.value`,
 		d.textSetArg(listNames(lists)))
 }
 
@@ -106,7 +118,7 @@ func (tx *Tx) VotesOn(subjects ...feed.Ref) []string {
 	}
 	// A vote's key is its subject, a control character, then the voter.
 	d := tx.group.store.dialect
-	return tx.group.search(`SELECT v.key FROM `+d.textSet("$1", "wanted")+` CROSS JOIN votes v WHERE v.key > wanted.value AND v.key < wanted.value || ' '`,
+	return tx.search(`SELECT v.key FROM `+d.textSet("$1", "wanted")+` CROSS JOIN votes v WHERE v.key > wanted.value AND v.key < wanted.value || ' '`,
 		d.textSetArg(prefixes))
 }
 
@@ -114,8 +126,17 @@ func (tx *Tx) VotesOn(subjects ...feed.Ref) []string {
 // before, and any more that it takes to leave keep.
 func (tx *Tx) Oldest(list feed.List, before feed.Time, keep int) []string {
 	newestFirst := `SELECT member FROM entries WHERE list = $1 AND time_score >= $2 ORDER BY time_score DESC, member DESC LIMIT $3 OFFSET $4`
-	return append(tx.group.search(`SELECT member FROM entries WHERE list = $1 AND time_score < $2`, string(list), int64(before)),
-		tx.group.search(newestFirst, string(list), int64(before), math.MaxInt32, keep)...)
+	return append(tx.search(`SELECT member FROM entries WHERE list = $1 AND time_score < $2`, string(list), int64(before)),
+		tx.search(newestFirst, string(list), int64(before), math.MaxInt32, keep)...)
+}
+
+// search is too costly to repeat: it finds nothing in an attempt that will be discarded, and otherwise ends the guessing.
+func (tx *Tx) search(query string, args ...any) []string {
+	if tx.guessed != nil {
+		return nil
+	}
+	tx.guessing = false
+	return tx.group.search(query, args...)
 }
 
 func (g *group) search(query string, args ...any) (found []string) {
@@ -125,8 +146,14 @@ func (g *group) search(query string, args ...any) (found []string) {
 	return found
 }
 
-func (g *group) row(ref feed.Ref) *row {
-	if g.rows[ref] == nil {
+func (tx *Tx) row(ref feed.Ref) *row {
+	g := tx.group
+	switch {
+	case g.rows[ref] != nil:
+	case tx.guessing && ref.Key != "":
+		tx.guessed = append(tx.guessed, ref)
+		return new(row)
+	default:
 		g.load([]feed.Ref{ref})
 	}
 	return g.rows[ref]

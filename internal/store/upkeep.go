@@ -44,7 +44,7 @@ func (s *Store) Expire(ctx context.Context, kind feed.Kind, before feed.Time) er
 			return err
 		}
 		err := s.Write(ctx, func(tx *Tx) error {
-			tx.DeleteAll(kind, tx.group.search(query, int64(before), upkeepBatch))
+			tx.DeleteAll(kind, tx.search(query, int64(before), upkeepBatch))
 			return nil
 		})
 		if err != nil {

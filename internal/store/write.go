@@ -14,23 +14,24 @@ import (
 const (
 	// maxGroup is the most writes that share a commit.
 	maxGroup = 256
+	// guessingRounds is how often a write is put off to read with others, before it reads alone.
+	guessingRounds = 4
 	// stallTimeout is how long one statement of a write may take before its connection is given up.
 	stallTimeout = 15 * time.Second
 )
 
 type write struct {
-	ctx      context.Context
-	change   func(*Tx) error
-	prefetch []feed.Ref
-	err      error
+	ctx    context.Context
+	change func(*Tx) error
+	err    error
 }
 
 // Write runs change in a transaction that concurrent writes may share, and
 // returns once that is durable. If change fails, only its own changes are
-// dropped. It can run twice, so it must leave nothing behind but its results.
-// Records named in prefetch are read for the whole group at once.
-func (s *Store) Write(ctx context.Context, change func(*Tx) error, prefetch ...feed.Ref) error {
-	w := &write{ctx: ctx, change: change, prefetch: prefetch}
+// dropped. It runs several times, and only the last counts, so it must leave
+// nothing behind but its results.
+func (s *Store) Write(ctx context.Context, change func(*Tx) error) error {
+	w := &write{ctx: ctx, change: change}
 	if err := s.writes.Do(ctx, w); err != nil {
 		return &feed.Error{Code: feed.Unavailable, Message: "the write was not confirmed in time, and may or may not take effect", Cause: err}
 	}
@@ -39,16 +40,7 @@ func (s *Store) Write(ctx context.Context, change func(*Tx) error, prefetch ...f
 
 func (s *Store) commitGroup(writes []*write) {
 	err := s.transact(context.Background(), false, func(g *group) error {
-		var refs []feed.Ref
-		for _, w := range writes {
-			refs = append(refs, w.prefetch...)
-		}
-		g.load(refs)
-		for _, w := range writes {
-			if w.err = w.ctx.Err(); w.err == nil {
-				w.err = g.attempt(w.change)
-			}
-		}
+		g.run(writes)
 		return nil
 	})
 	switch {
@@ -65,15 +57,38 @@ func (s *Store) commitGroup(writes []*write) {
 	}
 }
 
-// attempt keeps a write's changes only if it succeeds.
-func (g *group) attempt(change func(*Tx) error) (err error) {
+// run carries out writes so that they read together. A write that asks for a
+// record not yet read is told that there is none, and runs on to show what else
+// it wants; it is then discarded, and tried again once all those are read.
+func (g *group) run(writes []*write) {
+	for round := 0; len(writes) > 0; round++ {
+		var again []*write
+		var wanted []feed.Ref
+		for _, w := range writes {
+			tx := &Tx{group: g, guessing: round < guessingRounds}
+			if again != nil { // writes take effect in the order they came
+				tx.guessed = []feed.Ref{}
+			}
+			if w.err = w.ctx.Err(); w.err == nil {
+				w.err = tx.attempt(w.change)
+			}
+			if tx.guessed != nil {
+				again, wanted = append(again, w), append(wanted, tx.guessed...)
+			}
+		}
+		g.load(wanted)
+		writes = again
+	}
+}
+
+// attempt keeps a write's changes only if it succeeds, and guessed nothing.
+func (tx *Tx) attempt(change func(*Tx) error) (err error) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
 			err = fmt.Errorf("panic in a write: %v\n%s", panicked, debug.Stack())
 		}
 	}()
-	tx := &Tx{group: g}
-	if err = change(tx); err == nil {
+	if err = change(tx); err == nil && tx.guessed == nil {
 		tx.accept()
 	}
 	return err
@@ -82,7 +97,7 @@ func (g *group) attempt(change func(*Tx) error) (err error) {
 // Import runs change in a transaction of its own, and logs a reset instead of
 // what changed: caches start afresh, and walks and subscriptions restart.
 func (s *Store) Import(ctx context.Context, change func(*Tx) error) error {
-	return s.transact(ctx, true, func(g *group) error { return g.attempt(change) })
+	return s.transact(ctx, true, func(g *group) error { return (&Tx{group: g}).attempt(change) })
 }
 
 // A group is one SQL transaction that holds the log's lock.
