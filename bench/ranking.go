@@ -3,26 +3,19 @@
 package main
 
 import (
-	"slices"
-
 	"zfeed/internal/feed"
 )
 
 // ranking compares the hard pages of a moving order with its first page.
 func (b *bench) ranking(z *site) {
 	moves := min(50_000, z.posts/4)
-	var anchors []string
 	z.size(topPosts)
 	b.table("Ranked pages: "+z.title(), z, []row{
 		{"first page", 0, func(z *site) result {
 			return z.reads([]request{operation("", topPosts.query("String", forward), nil, pageSize)})
 		}},
 		{"deep in a tie of all posts, anchor deleted", 2, func(z *site) result {
-			anchors = deleteAnchors(z)
-			return z.reads(topPosts.pages(anchors))
-		}},
-		{"the same, cursor dated after the deletion", 2, func(z *site) result {
-			return z.reads(topPosts.pages(redate(z, anchors)))
+			return z.reads(topPosts.pages(deleteAnchors(z)))
 		}},
 		{"frozen, after " + grouped(moves) + " moves", 10, func(z *site) result { return frozenPage(z, moves) }},
 	})
@@ -38,19 +31,6 @@ func deleteAnchors(z *site) []string {
 		anchor := feed.Ref{Kind: feed.KindPost, Key: must(topFeed.DecodeCursor(cursor)).Member}.GlobalID()
 		z.ask(operation(admin, "mutation($id: ID!) { deletePost(id: $id) { deletedId } }", object{"id": anchor}, 0))
 		z.deleted = append(z.deleted, anchor)
-	}
-	return cursors
-}
-
-// redate makes cursors look newly given out. A deletion freezes the walk, which SQL then
-// answers; these make Redis search the tie instead, as it does in an order that never moves.
-func redate(z *site, cursors []string) []string {
-	now := must(topFeed.DecodeCursor(z.collect(topPosts, "cursor", 0, 1)[0])).AsOf
-	cursors = slices.Clone(cursors)
-	for i, text := range cursors {
-		cursor := must(topFeed.DecodeCursor(text))
-		cursor.AsOf = now
-		cursors[i] = topFeed.EncodeCursor(cursor)
 	}
 	return cursors
 }

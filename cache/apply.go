@@ -27,11 +27,11 @@ local window, at = tonumber(ARGV[5]), 6
 local function update(key, size, version, first, last)
   local old = redis.call('ZRANGEBYSCORE', key, '+inf', '+inf')[1]
   if not old then return end
-  local oldSize, oldHeld = sizes(old)
-  local whole = oldSize == oldHeld
+  local oldSize, oldHeld, oldVersion = parse(old)
+  local whole, added = oldSize == oldHeld, false
   for i = first, last, 2 do
     local score, member = ARGV[i], ARGV[i + 1]
-    if score ~= '' then redis.call('ZADD', key, score, member) end
+    if score ~= '' then added = redis.call('ZADD', key, score, member) end
     -- Below the lowest entry held there may be others, so nothing can join there.
     if score == '' or not whole and redis.call('ZRANK', key, member) == 0 then redis.call('ZREM', key, member) end
   end
@@ -41,7 +41,7 @@ local function update(key, size, version, first, last)
     held = window
   end
   if held < tonumber(size) and held * 2 < window then return redis.call('UNLINK', key) end
-  local new = header(size, held, version)
+  local new = header(size, held, added and version or oldVersion)
   redis.call('ZADD', key, '+inf', new)
   if new ~= old then redis.call('ZREM', key, old) end
 end

@@ -13,7 +13,8 @@ import (
 type header struct {
 	// size counts the feed's entries, and held those in the set.
 	size, held int
-	// version is a log position at or after the feed's latest change of order.
+	// version is a log position at or after the feed's latest addition or move.
+	// Removals do not count, since deleted items vanish from a frozen walk too.
 	version int64
 }
 
@@ -23,7 +24,7 @@ const belowHeader = "1e300"
 // headerLua reads and writes a header. No member begins with a control character.
 const headerLua = `
 local function header(size, held, version) return '\1' .. size .. ' ' .. held .. ' ' .. version end
-local function sizes(text) return string.match(text, '^\1(%d+) (%d+)') end
+local function parse(text) return string.match(text, '^\1(%d+) (%d+) (%d+)') end
 `
 
 func parseHeader(member string) (h header, ok bool) {

@@ -48,9 +48,8 @@ func (c *Cache) bucketRefs(ctx context.Context, key string, kind feed.Kind) (ref
 // Excerpt is part of a cached feed, exactly as Redis holds it.
 type Excerpt struct {
 	Entries []feed.Entry
-	// Size and Version are what the header claims.
-	Size    int
-	Version int64
+	// Size is what the header claims.
+	Size int
 	// Intact is set if there is a header and it counts the set's members rightly. A set that is gone is intact.
 	Intact, Gone bool
 }
@@ -65,7 +64,7 @@ func (c *Cache) Inspect(ctx context.Context, epoch string, f feed.Feed, skip, li
 		return Mark{}, Excerpt{}, err
 	}
 	h, headed := firstHeader(top.Val())
-	excerpt := Excerpt{Size: h.size, Version: h.version, Gone: members.Val() == 0}
+	excerpt := Excerpt{Size: h.size, Gone: members.Val() == 0}
 	excerpt.Intact = excerpt.Gone || headed && h.held == int(members.Val())-1
 	excerpt.Entries, err = appendEntries(nil, pairs.Val())
 	return mark, excerpt, err

@@ -27,6 +27,8 @@ const (
 type Slice struct {
 	feed.Slice
 	Outcome Outcome
+	// Below is set if the scan started below every entry held.
+	Below bool
 }
 
 // Scan answers scans in one round trip, or in two if a cursor turns out to lie in a long tie.
@@ -141,9 +143,9 @@ func (r *scanRead) answer(scan feed.Scan, position int64) (Slice, error) {
 	slice.Entries = slice.Entries[:min(len(slice.Entries), scan.Limit)]
 
 	if h.whole() || scan.Ascending && above < h.held || !scan.Ascending && len(slice.Entries) == scan.Limit {
-		return Slice{slice, Hit}, nil
+		return Slice{Slice: slice, Outcome: Hit}, nil
 	}
-	return Slice{Outcome: Beyond}, nil
+	return Slice{Outcome: Beyond, Below: scan.Anchored() && above == h.held}, nil
 }
 
 func firstHeader(members []string) (header, bool) {

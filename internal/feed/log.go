@@ -18,6 +18,8 @@ type Commit struct {
 	Reset   bool         `json:"reset,omitempty"`
 	Records []Ref        `json:"records,omitempty"`
 	Lists   []ListChange `json:"lists,omitempty"`
+	// Saved holds the new form of each of Records, nil if deleted. Only the process that committed has it.
+	Saved []Record `json:"-"`
 }
 
 // Previous returns the mark of the commit before.

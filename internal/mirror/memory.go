@@ -83,51 +83,66 @@ func (m memory) keep(refs []feed.Ref, encoded []string) {
 	}
 	buckets, indexes := feed.GroupByBucket(refs)
 	for b, bucket := range buckets {
-		bucket.Key = strings.Clone(bucket.Key)
-		m.shelves.Compute(bucket, func(old *shelf, found bool) (*shelf, otter.ComputeOp) {
-			var tails []uint16
-			var records []string
-			size := 0
-			// The newest come first, so the oldest are those that a full shelf leaves out.
-			add := func(tail uint16, record string) {
-				if size+len(record) <= maxShelfBytes {
-					tails, records, size = append(tails, tail), append(records, record), size+len(record)
-				}
-			}
-			for _, i := range indexes[b] {
-				add(tailOf(refs[i], bucket), encoded[i])
-			}
-			for slot, added := 0, len(tails); found && slot < len(old.tails); slot++ {
-				if !slices.Contains(tails[:added], old.tails[slot]) {
-					add(old.tails[slot], old.record(slot))
-				}
-			}
-			return newShelf(tails, records, size), otter.WriteOp
-		})
-	}
-}
-
-func newShelf(tails []uint16, records []string, size int) *shelf {
-	var data strings.Builder
-	data.Grow(size)
-	spans := make([]span, len(records))
-	for i, record := range records {
-		spans[i] = span{uint32(data.Len()), uint32(data.Len() + len(record))}
-		data.WriteString(record)
-	}
-	return &shelf{slices.Clone(tails), spans, data.String()}
-}
-
-// drop forgets a record. Its bytes stay until the shelf is next added to.
-func (m memory) drop(ref feed.Ref) {
-	bucket := ref.Bucket()
-	m.shelves.ComputeIfPresent(feed.Ref{Kind: bucket.Kind, Key: strings.Clone(bucket.Key)}, func(s *shelf) (*shelf, otter.ComputeOp) {
-		slot := slices.Index(s.tails, tailOf(ref, bucket))
-		if slot < 0 {
-			return s, otter.CancelOp
+		tails, records := make([]uint16, len(indexes[b])), make([]string, len(indexes[b]))
+		for n, i := range indexes[b] {
+			tails[n], records[n] = tailOf(refs[i], bucket), encoded[i]
 		}
-		return &shelf{slices.Concat(s.tails[:slot], s.tails[slot+1:]), slices.Concat(s.spans[:slot], s.spans[slot+1:]), s.data}, otter.WriteOp
+		m.shelve(bucket, tails, records)
+	}
+}
+
+// shelve sets some of a bucket's records. An empty one is removed.
+func (m memory) shelve(bucket feed.Ref, tails []uint16, records []string) {
+	bucket.Key = strings.Clone(bucket.Key)
+	m.shelves.Compute(bucket, func(old *shelf, found bool) (*shelf, otter.ComputeOp) {
+		if !found {
+			old = new(shelf)
+		}
+		// The newest come first, so the oldest are those that a full shelf leaves out.
+		each := func(visit func(tail uint16, record string)) {
+			size := 0
+			fit := func(tail uint16, record string) {
+				if record != "" && size+len(record) <= maxShelfBytes {
+					size += len(record)
+					visit(tail, record)
+				}
+			}
+			for i, tail := range tails {
+				fit(tail, records[i])
+			}
+			for slot, tail := range old.tails {
+				if !slices.Contains(tails, tail) {
+					fit(tail, old.record(slot))
+				}
+			}
+		}
+		count, size := 0, 0
+		each(func(_ uint16, record string) { count, size = count+1, size+len(record) })
+
+		s := &shelf{tails: make([]uint16, 0, count), spans: make([]span, 0, count)}
+		var data strings.Builder
+		data.Grow(size)
+		each(func(tail uint16, record string) {
+			s.tails, s.spans = append(s.tails, tail), append(s.spans, span{uint32(data.Len()), uint32(data.Len() + len(record))})
+			data.WriteString(record)
+		})
+		s.data = data.String()
+		return s, otter.WriteOp
 	})
+}
+
+// replace updates a record if it is kept, or forgets it if its new form is nil.
+func (m memory) replace(ref feed.Ref, record feed.Record) {
+	bucket := ref.Bucket()
+	tail := tailOf(ref, bucket)
+	if s, _ := m.shelves.GetEntryQuietly(bucket); s.Value == nil || !slices.Contains(s.Value.tails, tail) {
+		return
+	}
+	encoded := ""
+	if record != nil {
+		encoded = string(feed.Encode(nil, record))
+	}
+	m.shelve(bucket, []uint16{tail}, []string{encoded})
 }
 
 func (m memory) dropAll() { m.shelves.InvalidateAll() }

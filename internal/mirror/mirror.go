@@ -35,6 +35,7 @@ type Mirror struct {
 	store   *store.Store
 	cache   *cache.Cache
 	recent  *recent
+	floors  floors
 	log     *slog.Logger
 	metrics *metrics
 
@@ -57,7 +58,7 @@ type Mirror struct {
 
 // Open brings the cache up to date, if it can be reached, and starts following the log.
 func Open(ctx context.Context, s *store.Store, c *cache.Cache, options Options) (*Mirror, error) {
-	m := &Mirror{store: s, cache: c, recent: &recent{records: newMemory(options.MemoryBytes)}, log: options.Log}
+	m := &Mirror{store: s, cache: c, recent: &recent{records: newMemory(options.MemoryBytes)}, floors: newFloors(), log: options.Log}
 	m.lifetime, m.stop = context.WithCancel(context.WithoutCancel(ctx))
 	m.metrics = newMetrics(m, options.Metrics)
 	m.epoch.Store("")

@@ -41,9 +41,14 @@ func (r *recent) add(commit *feed.Commit) {
 	} else if r.commits = append(r.commits, commit); len(r.commits) > keptCommits {
 		r.base, r.commits = r.commits[0].Mark, r.commits[1:]
 	}
-	for _, ref := range commit.Records {
-		r.records.drop(ref)
+	for i, ref := range commit.Records {
+		var saved feed.Record
+		if commit.Saved != nil {
+			saved = commit.Saved[i]
+		}
+		r.records.replace(ref, saved)
 	}
+	commit.Saved = nil
 	r.position.Store(commit.Position)
 }
 

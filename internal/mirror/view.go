@@ -22,14 +22,14 @@ type View struct {
 func (m *Mirror) View() View { return View{mirror: m} }
 
 // Write is store.Write, and returns once every server on this Redis shows the result.
-func (v *View) Write(ctx context.Context, change func(*store.Tx) error, prefetch ...feed.Ref) error {
+func (v *View) Write(ctx context.Context, change func(*store.Tx) error) error {
 	m := v.mirror
 	s, err := m.Store()
 	if err != nil {
 		return err
 	}
 	// A refusal, such as a conflict, rests on data that the caller's next read must also see.
-	err = s.Write(ctx, change, prefetch...)
+	err = s.Write(ctx, change)
 	if ctx.Err() != nil && err != nil {
 		return err
 	}
@@ -72,10 +72,16 @@ func (v *View) fromCache(ctx context.Context, read func(epoch string) (cache.Mar
 func (v *View) Scan(ctx context.Context, scans []feed.Scan) ([]feed.Slice, error) {
 	m := v.mirror
 	var cached []cache.Slice
-	mark, believed := v.fromCache(ctx, func(epoch string) (mark cache.Mark, err error) {
-		mark, cached, err = m.cache.Scan(ctx, epoch, scans)
-		return mark, err
-	})
+	var mark cache.Mark
+	believed := true
+	if len(scans) == 1 && m.floors.below(scans[0]) {
+		cached = []cache.Slice{{Outcome: cache.Beyond}}
+	} else {
+		mark, believed = v.fromCache(ctx, func(epoch string) (mark cache.Mark, err error) {
+			mark, cached, err = m.cache.Scan(ctx, epoch, scans)
+			return mark, err
+		})
+	}
 	slices := make([]feed.Slice, len(scans))
 	var missed []int
 	var asked []feed.Scan
@@ -88,6 +94,8 @@ func (v *View) Scan(ctx context.Context, scans []feed.Scan) ([]feed.Slice, error
 		missed, asked = append(missed, i), append(asked, scan)
 		if believed && cached[i].Outcome == cache.Absent {
 			absent = append(absent, feed.Feed{List: scan.List, Sort: scan.Sort})
+		} else if believed && cached[i].Below {
+			m.floors.note(scan)
 		}
 	}
 	m.metrics.pages.count(len(scans)-len(missed), len(missed), believed)

@@ -32,7 +32,7 @@ func (g *group) flush() {
 		for _, r := range rows {
 			r.stored, r.announce = r.accepted, false
 			if !g.reset {
-				commit.Records = append(commit.Records, r.ref)
+				commit.Records, commit.Saved = append(commit.Records, r.ref), append(commit.Saved, r.accepted)
 			}
 		}
 		if !g.reset {
