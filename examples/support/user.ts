@@ -3,8 +3,11 @@ import type { Zfeed } from "./zfeed";
 export type User = ReturnType<typeof signIn>;
 
 /** Someone else, who changes things behind the back of the client under test. */
-export function signIn(zfeed: Zfeed, key: string) {
-  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${zfeed.token(key)}` };
+export function signIn(zfeed: Zfeed, key: string, ...flags: string[]) {
+  const headers = {
+    "Content-Type": "application/json",
+    Authorization: `Bearer ${zfeed.token(key, ...flags)}`,
+  };
 
   async function request(query: string, variables?: object) {
     const reply = await fetch(zfeed.url, {
@@ -19,8 +22,8 @@ export function signIn(zfeed: Zfeed, key: string) {
 
   return {
     request,
-    async post(title: string, tags: string[] = []): Promise<{ id: string; key: string }> {
-      const query = `mutation ($input: CreatePostInput!) { createPost(input: $input) { post { id key } } }`;
+    async post(title: string, tags: string[] = []): Promise<{ id: string }> {
+      const query = `mutation ($input: CreatePostInput!) { createPost(input: $input) { post { id } } }`;
       return (await request(query, { input: { title, tags } })).createPost.post;
     },
     deletePost: (id: string) => request(`mutation ($id: ID!) { deletePost(id: $id) { deletedId } }`, { id }),

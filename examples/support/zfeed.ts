@@ -22,8 +22,8 @@ export async function startZfeed(...flags: string[]) {
   return {
     origin,
     url: `${origin}/graphql`,
-    token: (user: string) =>
-      execFileSync(binary, ["token", "--user", user], { env, encoding: "utf8" }).trim(),
+    token: (user: string, ...flags: string[]) =>
+      execFileSync(binary, ["token", "--user", user, ...flags], { env, encoding: "utf8" }).trim(),
     async stop() {
       child.kill();
       await exited;

@@ -2,7 +2,7 @@ schema: ../../build/schema.graphql
 operations: [operations.graphql]
 generated: generated.go
 package: main
-# Without this, an argument that is left out is sent as 0 or "", and zfeed takes `first: 0` at its word.
+# Without this, an unset argument is sent as its zero value, and `first: 0` asks for an empty page.
 optional: pointer
 bindings:
   DateTime:

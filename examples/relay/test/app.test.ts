@@ -85,6 +85,27 @@ describe("the feed", () => {
     expect(new Set(tap.since)).toEqual(new Set([first]));
   });
 
+  test("starts again from a fresh page after a RESET", async ({ page, alice }) => {
+    let isFirst = true;
+    await page.routeWebSocket("**/graphql", (socket) =>
+      socket.connectToServer().onMessage((text) => {
+        const message = JSON.parse(String(text));
+        if (message.type === "next" && isFirst) {
+          Object.assign(message.payload.data.postsChanged, { kind: "RESET", addedEdges: [] });
+          isFirst = false;
+        }
+        socket.send(JSON.stringify(message));
+      }),
+    );
+    await open(page, "/");
+    await alice.post("Never announced");
+    await page.getByText("Never announced").waitFor();
+    await alice.post("Live again");
+    await expect
+      .poll(async () => (await titles(page)).slice(0, 2))
+      .toEqual(["Live again", "Never announced"]);
+  });
+
   test("follows additions, votes and deletions, and keeps the total", async ({ page, alice }) => {
     await page.goto("/?tag=live");
     await page.getByText("No posts yet.").waitFor();
@@ -164,8 +185,12 @@ describe("comments", () => {
     await expect.poll(() => more.count()).toBe(0);
   });
 
-  test("a reply opens at its permalink, under its ancestors", async ({ page, alice }) => {
-    await open(page, `/posts/${(await alice.post("Discuss")).key}`);
+  test("a reply opens at its permalink, under its ancestors", async ({ page, demo }) => {
+    await signIn(demo.zfeed, "editor", "--admin").request(
+      `mutation { createPost(input: { title: "Discuss", key: "news/100%?a" }) { post { id } } }`,
+    );
+    await open(page, "/");
+    await page.getByRole("link", { name: "Discuss" }).press("Enter");
     await page.getByText("No comments yet.").waitFor();
     await page.getByLabel("Add a comment").fill("First");
     await page.keyboard.press("Enter");

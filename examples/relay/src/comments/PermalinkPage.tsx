@@ -2,6 +2,7 @@ import { graphql } from "react-relay";
 import { PostCard } from "../feed/PostCard";
 import { useFreshQuery } from "../ui/Loadable";
 import { Empty } from "../ui/notices";
+import { useKey } from "../ui/useKey";
 import type { PermalinkPageQuery } from "./__generated__/PermalinkPageQuery.graphql";
 import { Comment } from "./Comment";
 import { Replies } from "./Replies";
@@ -22,8 +23,9 @@ const query = graphql`
 `;
 
 /** One comment, inside the chain of comments that led to it. */
-export function PermalinkPage({ params }: { params: { key: string } }) {
-  const { comment } = useFreshQuery<PermalinkPageQuery>(query, { key: params.key });
+export function PermalinkPage() {
+  const key = useKey();
+  const { comment } = useFreshQuery<PermalinkPageQuery>(query, { key });
   if (!comment) return <Empty>This comment is gone, or never was.</Empty>;
   const thread = comment.ancestors.reduceRight(
     (inner, ancestor) => <Comment comment={ancestor}>{inner}</Comment>,

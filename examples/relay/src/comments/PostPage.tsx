@@ -3,6 +3,7 @@ import { PostCard } from "../feed/PostCard";
 import { useFreshQuery } from "../ui/Loadable";
 import { LoadMore } from "../ui/LoadMore";
 import { Empty } from "../ui/notices";
+import { useKey } from "../ui/useKey";
 import type { PostPage_post$key } from "./__generated__/PostPage_post.graphql";
 import type { PostPageQuery } from "./__generated__/PostPageQuery.graphql";
 import { Comment } from "./Comment";
@@ -37,8 +38,9 @@ const fragment = graphql`
   }
 `;
 
-export function PostPage({ params }: { params: { key: string } }) {
-  const { post } = useFreshQuery<PostPageQuery>(query, { key: params.key });
+export function PostPage() {
+  const key = useKey();
+  const { post } = useFreshQuery<PostPageQuery>(query, { key });
   if (!post) return <Empty>This post is gone, or never was.</Empty>;
   return (
     <>

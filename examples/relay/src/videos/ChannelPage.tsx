@@ -4,6 +4,7 @@ import { useSearchParams } from "wouter";
 import { useFreshQuery } from "../ui/Loadable";
 import { Empty } from "../ui/notices";
 import { plural } from "../ui/text";
+import { useKey } from "../ui/useKey";
 import type { ChannelPageQuery } from "./__generated__/ChannelPageQuery.graphql";
 import { PageNumbers } from "./PageNumbers";
 import { VideoCard } from "./VideoCard";
@@ -26,12 +27,13 @@ const query = graphql`
   }
 `;
 
-export function ChannelPage({ params }: { params: { key: string } }) {
+export function ChannelPage() {
+  const key = useKey();
   const [search] = useSearchParams();
   // Deferring keeps the old page, and the focused link, on screen while the next one loads.
   const page = useDeferredValue(Math.max(1, parseInt(search.get("page") ?? "") || 1));
   const { channel } = useFreshQuery<ChannelPageQuery>(query, {
-    key: params.key,
+    key,
     first: pageSize,
     offset: (page - 1) * pageSize,
   });
