@@ -101,8 +101,10 @@ func (c *churn) draw(changes int) func() {
 			steps = append(steps, c.send(c.insert(pick(c.random, c.absent))))
 		case roll == 2 && canRemove:
 			steps = append(steps, c.send(c.delete(key)))
-		case roll == 3 && canRemove, c.move == nil:
+		case c.move == nil:
 			steps = append(steps, c.send(c.delete(key)), c.send(c.insert(key)))
+		case roll == 3 && canRemove: // the move leaves an old place on record, which the new item must not take
+			steps = append(steps, c.send(c.move(key, c.random)), c.send(c.delete(key)), c.send(c.insert(key)))
 		default:
 			steps = append(steps, c.send(c.move(key, c.random)))
 		}

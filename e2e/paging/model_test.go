@@ -97,14 +97,16 @@ func (o ordering) expect(r request, now *modelWalk) (contents, []place, *modelWa
 	}
 
 	size, tail, backward := r.settle()
-	if anchor == nil && r.around != "" {
+	switch {
+	case anchor != nil:
+	case r.around != "":
 		backward = false
 		if i := slices.IndexFunc(all, func(p place) bool { return p.key == r.around }); i >= 0 {
 			low = max(0, min(i-(size-1)/2, len(all)-size))
 		}
-	} else if anchor == nil && r.offset != nil && backward {
+	case r.offset != nil && backward:
 		high = max(0, high-*r.offset)
-	} else if anchor == nil && r.offset != nil {
+	case r.offset != nil:
 		low = min(high, *r.offset)
 	}
 

@@ -183,8 +183,8 @@ func (tr *trial) check(o ordering, r request) bool {
 	}
 	for range min(2, len(places)) {
 		i := tr.random.IntN(len(places))
-		marks := append(tr.bookmarks[o], &bookmark{places[i], got.cursors[i], got.Ranks[i], walk})
-		tr.bookmarks[o] = marks[max(0, len(marks)-16):]
+		latest := tr.bookmarks[o][max(0, len(tr.bookmarks[o])-15):]
+		tr.bookmarks[o] = slices.Concat(latest, []*bookmark{{places[i], got.cursors[i], got.Ranks[i], walk}})
 	}
 	return walk.writes == tr.writes
 }
