@@ -126,7 +126,7 @@ func (c *Client) openEventStream(ctx context.Context, operation Vars) (receive r
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
-	response, err := streamClient.Do(request)
+	response, err := streamClient.Do(request) //nolint:bodyclose // hangUp closes it
 	require.NoError(c.T, err)
 	require.Equal(c.T, http.StatusOK, response.StatusCode)
 
