@@ -54,9 +54,13 @@ func (m *Mirror) build(ctx context.Context, epoch string, f feed.Feed) error {
 			span = cache.Span{From: d.version, Through: replayed.Position}
 			attempts++
 		}
-		if cached, err := build.Step(ctx, remove, set, d.size, span); cached || err != nil {
-			m.metrics.fills.Inc()
+		cached, err := build.Step(ctx, remove, set, d.size, span)
+		if err != nil {
 			return err
+		}
+		if cached {
+			m.metrics.fills.Inc()
+			return nil
 		}
 		if span != never {
 			// The mark may be behind rather than ahead.

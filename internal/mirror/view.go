@@ -125,9 +125,10 @@ func (v *View) Lookup(ctx context.Context, lookup feed.Lookup) ([]feed.Sighting,
 	var sightings []feed.Sighting
 	var absent []feed.Feed
 	for i := 0; believed && i < len(cached); i++ {
-		if cached[i].Outcome == cache.Hit {
+		switch cached[i].Outcome {
+		case cache.Hit:
 			sightings = append(sightings, cached[i].Sighting)
-		} else if cached[i].Outcome == cache.Absent {
+		case cache.Absent:
 			absent = append(absent, feed.Feed{List: lookup.Lists[i], Sort: lookup.Sort})
 		}
 	}
