@@ -39,6 +39,8 @@ beforeAll(async () => {
 async function openTab(name: string) {
   await page.getByRole("tab", { name }).click();
   await page.getByRole("region", { name: "Query Editor" }).getByText(name, { exact: true }).waitFor();
+  // GraphiQL learns the operation's name 100 ms after the text changes. A timer in the page fires after that one.
+  await page.evaluate(() => new Promise((resolve) => setTimeout(resolve, 200)));
 }
 
 const execute = () => page.getByRole("button", { name: /^Execute query/ }).click();

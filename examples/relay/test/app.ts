@@ -17,7 +17,8 @@ type Fixtures = {
 export const test = base.extend<Fixtures>({
   demo: [
     async ({}, use) => {
-      const demo = await startDemo();
+      // The proxy would log a reset for each socket of a closed page.
+      const demo = await startDemo("silent");
       await use(demo);
       await demo.vite.close();
       await demo.zfeed.stop();
@@ -39,8 +40,6 @@ export const test = base.extend<Fixtures>({
     page.on("console", (line) => ["warning", "error"].includes(line.type()) && complaints.push(line.text()));
     page.on("pageerror", (error) => complaints.push(error.message));
     await use(page);
-    // Leaving first closes the socket politely, which keeps the proxy from logging a reset.
-    await page.goto("about:blank");
     await page.close();
     expect(complaints).toEqual([]);
   },
