@@ -46,7 +46,7 @@ func TestAClientThatAppliesEventsEndsEqualToAFreshQuery(t *testing.T) {
 		}
 		t.Logf("seed %d: %d events, %d resumes, %d resets", *seed, w.events, w.resumes, w.resets)
 		assert.Greater(t, w.resumes, 50)
-		assert.Less(t, w.resets, w.resumes/4, "most resumes must replay")
+		assert.Zero(t, w.resets, "every resume must replay")
 	})
 }
 

@@ -11,9 +11,13 @@ type LiveToken struct {
 	// Position is the last commit seen in full, and Extra counts the items seen of the next.
 	Position int64
 	Extra    int
-	// Adrift marks a moment at which the client's list cannot be rebuilt from the log, so resuming resets.
+	// Ghosts are the client's, if there are at most MaxGhosts. With more it is Adrift, and resuming resets.
+	Ghosts Ghosts
 	Adrift bool
 }
+
+// MaxGhosts bounds the length of a token.
+const MaxGhosts = 32
 
 // Encode returns the opaque form of t.
 func (t LiveToken) Encode() string {
@@ -23,7 +27,16 @@ func (t LiveToken) Encode() string {
 	e.flag(t.Feed.Ascending)
 	e.number(t.Position)
 	e.number(int64(t.Extra))
+	if t.Adrift = t.Adrift || len(t.Ghosts) > MaxGhosts; t.Adrift {
+		t.Ghosts = nil
+	}
 	e.flag(t.Adrift)
+	for member, ghost := range t.Ghosts {
+		e.text(member)
+		e.flag(ghost.Held)
+		e.number(ghost.HeldAt)
+		e.number(ghost.Score)
+	}
 	return seal(0, e.out)
 }
 
@@ -33,6 +46,9 @@ func DecodeLiveToken(text string, holds Kind) (LiveToken, error) {
 	t := LiveToken{
 		Feed:     Feed{List: List(d.text()), Sort: Sort(d.number()), Ascending: d.number() != 0},
 		Position: d.number(), Extra: int(d.number()), Adrift: d.number() != 0,
+	}
+	for i := 0; i < MaxGhosts && !d.failed && !d.done(); i++ {
+		t.Ghosts.set(d.text(), Ghost{Held: d.number() != 0, HeldAt: d.number(), Score: d.number()})
 	}
 	if d.done() && IsKey(string(t.Feed.List)) && t.Position >= 0 && t.Extra >= 0 {
 		if traits := t.Feed.List.Traits(); traits.Live && traits.Holds == holds && slices.Contains(traits.Sorts, t.Feed.Sort) {

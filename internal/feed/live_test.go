@@ -1,6 +1,7 @@
 package feed_test
 
 import (
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,13 +22,23 @@ func TestALiveTokenServesOnlyItsOwnKindOfRecord(t *testing.T) {
 		feed.KindProduct:      feed.Products.Of("").Feed(),
 		feed.KindNotification: feed.Notifications.Of("alice").Feed(),
 	} {
-		want := feed.LiveToken{Feed: source, Position: 42, Extra: 2}
+		want := feed.LiveToken{Feed: source, Position: 42, Extra: 2, Ghosts: feed.Ghosts{"a": {Score: -1}, "b": {Score: 7, Held: true, HeldAt: 3}}}
 		got, err := feed.DecodeLiveToken(want.Encode(), holds)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 
 		_, err = feed.DecodeLiveToken(want.Encode(), feed.KindUser)
 		assertCode(t, feed.BadCursor, err)
+	}
+}
+
+func TestALiveTokenWithTooManyGhostsIsAdrift(t *testing.T) {
+	ghosts := feed.Ghosts{}
+	for len(ghosts) <= feed.MaxGhosts {
+		ghosts[strconv.Itoa(len(ghosts))] = feed.Ghost{}
+		got, err := feed.DecodeLiveToken(feed.LiveToken{Feed: newPosts, Ghosts: ghosts}.Encode(), feed.KindPost)
+		require.NoError(t, err)
+		assert.Equal(t, len(ghosts) > feed.MaxGhosts, got.Adrift)
 	}
 }
 

@@ -21,12 +21,14 @@ func nextChange[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber)
 		if err != nil {
 			return nil, err
 		}
-		if sub.ghosts.hide(at, change == nil) {
+		if at.reset {
+			sub.ghosts = nil
+		} else if sub.ghosts.Withhold(sub.feed, at.item, change == nil) {
 			continue
 		}
 		if len(sub.ghosts) > 0 {
 			change, err = describe[T, P](ctx, sub, at, sub.ghosts)
-			if err == nil && sub.ghosts.hide(at, change == nil) {
+			if err == nil && sub.ghosts.Withhold(sub.feed, at.item, change == nil) {
 				continue
 			}
 		}
@@ -36,9 +38,9 @@ func nextChange[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber)
 
 // describe makes the event for a step, with the item's data as it is now. It
 // returns nil if there is none to show, because the item has since left the feed.
-func describe[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber, at *step, haunting ghosts) (*feed.Change[T], error) {
+func describe[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber, at *step, ghosts feed.Ghosts) (*feed.Change[T], error) {
 	f, session := sub.feed, sub.service.Session(feed.Actor{})
-	token := feed.LiveToken{Feed: f, Position: at.position, Adrift: len(haunting) > 0}
+	token := feed.LiveToken{Feed: f, Position: at.position, Ghosts: ghosts}
 	if at.seen > 0 {
 		token.Position, token.Extra = at.position-1, at.seen
 	}
@@ -61,7 +63,7 @@ func describe[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber, a
 	}
 	entry := feed.Entry{Score: at.item.New[f.Sort], Member: id.Key}
 	page := feed.Page{Feed: f, Entries: []feed.Entry{entry}, AsOf: at.position}
-	service, shift := sub.service, haunting.shift(f, entry)
+	service, shift := sub.service, ghosts.Shift(f, entry)
 	type rankIn feed.Feed
 	rank := func(ctx context.Context, _ *feed.Page) (int, error) {
 		among, err := shared(ctx, at, rankIn(f), func(ctx context.Context) (int, error) { return service.rankAt(ctx, f, at, entry) })
@@ -89,52 +91,15 @@ func (s *Service) rankAt(ctx context.Context, f feed.Feed, at *step, entry feed.
 	if err == nil && live.Position > s.hub.position.Load() {
 		err = s.mirror.Refresh(ctx)
 	}
+	reaches := func(member string, scores *feed.Scores) int {
+		if scores == nil {
+			return 0
+		}
+		return f.Reaches(feed.Entry{Score: scores[f.Sort], Member: member}, entry)
+	}
 	rank := live.Behind
 	for later := at.next; later.happened() && later.position <= live.Position && !later.reset; later = later.next {
-		rank += reaches(f, later.item.Member, later.item.Old, entry) - reaches(f, later.item.Member, later.item.New, entry)
+		rank += reaches(later.item.Member, later.item.Old) - reaches(later.item.Member, later.item.New)
 	}
 	return max(1, rank), err
-}
-
-// reaches is 1 if a member with these scores is at or ahead of entry, and otherwise 0.
-func reaches(f feed.Feed, member string, scores *feed.Scores, entry feed.Entry) int {
-	if scores == nil || entry.Precedes(feed.Entry{Score: scores[f.Sort], Member: member}, f.Ascending) {
-		return 0
-	}
-	return 1
-}
-
-// ghosts are items whose events a subscriber was spared because they had
-// already left the feed. Until their removal arrives, the client holds them at
-// their Old scores, or not at all, while ranks count them at their New ones.
-type ghosts map[string]feed.ItemChange
-
-// hide updates the ghosts for a step, and reports whether its event is withheld.
-func (g *ghosts) hide(at *step, gone bool) bool {
-	ghost, haunted := (*g)[at.item.Member]
-	switch {
-	case at.reset:
-		*g = nil
-	case at.item.New == nil:
-		delete(*g, at.item.Member)
-	case haunted:
-		ghost.New = at.item.New
-		(*g)[at.item.Member] = ghost
-		return true
-	case gone:
-		if *g == nil {
-			*g = ghosts{}
-		}
-		(*g)[at.item.Member] = at.item
-		return true
-	}
-	return false
-}
-
-// shift turns an entry's true rank into its rank among what the client holds.
-func (g ghosts) shift(f feed.Feed, entry feed.Entry) (by int) {
-	for member, ghost := range g {
-		by += reaches(f, member, ghost.Old, entry) - reaches(f, member, ghost.New, entry)
-	}
-	return by
 }

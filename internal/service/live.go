@@ -24,7 +24,7 @@ type subscriber struct {
 	next    *step
 	// channel is the private channel that the feed was last seen to be in, if any.
 	channel string
-	ghosts  ghosts
+	ghosts  feed.Ghosts
 }
 
 // Follow sends the changes to a feed of Ts after a live token: first those
@@ -36,7 +36,7 @@ func Follow[T any, P feed.RecordOf[T]](ctx context.Context, s *Session, since st
 		return nil, err
 	}
 	hub := &s.service.hub
-	sub := &subscriber{service: s.service, actor: s.actor, feed: token.Feed, topic: hub.join(token.Feed.List)}
+	sub := &subscriber{service: s.service, actor: s.actor, feed: token.Feed, ghosts: token.Ghosts, topic: hub.join(token.Feed.List)}
 	if err := sub.start(ctx, token); err != nil {
 		hub.leave(token.Feed.List)
 		return nil, err
