@@ -82,6 +82,8 @@ func (c *Cache) greet(ctx context.Context, log *slog.Logger) error {
 	case err == nil:
 	case isRefusal(err) && strings.Contains(err.Error(), "cluster mode"):
 		return errCluster
+	case redis.HasErrorPrefix(err, "DB index"): // which is all that a Valkey Cluster says
+		return fmt.Errorf("the server has no such database, or is a Redis Cluster, which zfeed cannot use: %w", err)
 	case isRefusal(err) && !redis.IsLoadingError(err) && !redis.IsMasterDownError(err) && !redis.HasErrorPrefix(err, "BUSY") && !redis.HasErrorPrefix(err, "MISCONF"):
 		return fmt.Errorf("the server refused the connection: %w", err)
 	default:

@@ -87,7 +87,7 @@ func TestARedisThatIsSetUpWronglyIsRefusedAtStart(t *testing.T) {
 		"a malformed URL":           {"redis://:" + password + "%@" + guarded.Addr, "percent-encoded"},
 		"an unknown parameter":      {"redis://:" + password + "@" + guarded.Addr + "?pool=1", "pool"},
 		"a Cluster":                 {cluster.URL + "?" + patient, "Redis Cluster"},
-		"a Cluster's database":      {cluster.URL + "/1?" + patient, "Redis Cluster|out of range"}, // Valkey 9 objects to the number first
+		"a Cluster's database":      {cluster.URL + "/1?" + patient, "Redis Cluster"},
 		"a Cluster's several nodes": {cluster.URL + "?addr=" + cluster.Addr, "Redis Cluster"},
 		"a Sentinel without a name": {"redis://" + sentinel.Addr + "?" + patient, "master_name"},
 	} {
