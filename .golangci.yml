@@ -76,6 +76,7 @@ linters:
             - zfeed/cache
             - zfeed/internal/ledger
             - zfeed/internal/mirror
+            - zfeed/internal/batch
         loaders:
           list-mode: lax
           files: ["${config-path}/loaders/**", "!$test"]

@@ -59,6 +59,7 @@ models:
       rank: *resolver
   User:
     fields:
+      name: { fieldName: DisplayName }
       rank: *resolver
       posts: *resolver
   Video:

@@ -58,6 +58,8 @@ type Cache struct {
 	breaker     *gobreaker.CircuitBreaker[struct{}]
 	down        atomic.Bool
 	connections atomic.Int64
+	// filled estimates the bytes cached since the embedded Redis was last emptied.
+	filled atomic.Int64
 
 	reads, counts *batch.Queue[*request]
 	background    sync.WaitGroup
@@ -116,16 +118,7 @@ func (c *Cache) Down() bool { return c.down.Load() }
 func (c *Cache) Connections() int64 { return c.connections.Load() }
 
 func (c *Cache) every(interval time.Duration, work func()) {
-	c.background.Go(func() {
-		for ticks := time.Tick(interval); ; {
-			select {
-			case <-ticks:
-				work()
-			case <-c.lifetime.Done():
-				return
-			}
-		}
-	})
+	c.background.Go(func() { batch.Every(c.lifetime, interval, work) })
 }
 
 func (c *Cache) newBreaker(log *slog.Logger) *gobreaker.CircuitBreaker[struct{}] {

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	embeddedTick = 2 * time.Second
-	// embeddedKeys bounds miniredis's memory, since it never evicts.
-	embeddedKeys = 20_000
+	embeddedTick = time.Second
+	// embeddedBytes bounds miniredis's memory, since it never evicts.
+	embeddedBytes = 64 << 20
 )
 
 // startEmbedded runs a miniredis until the cache closes, and returns its URL.
@@ -21,11 +21,12 @@ func (c *Cache) startEmbedded() (string, error) {
 	if err := server.Start(); err != nil {
 		return "", fmt.Errorf("start the embedded Redis: %w", err)
 	}
-	// Its clock moves only when told. Running it ahead drops the keys that were filled longest ago.
+	// Its clock moves only when told. Running it ahead drops all that was filled, and leaves the counters.
 	c.every(embeddedTick, func() {
 		server.FastForward(embeddedTick)
-		for waited := time.Duration(0); len(server.Keys()) > embeddedKeys && waited < 2*cachedFor; waited += cachedFor / 32 {
-			server.FastForward(cachedFor / 32)
+		if c.filled.Load() > embeddedBytes {
+			c.filled.Store(0)
+			server.FastForward(2 * cachedFor)
 		}
 	})
 	c.background.Go(func() {

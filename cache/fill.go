@@ -56,7 +56,12 @@ type Fill struct {
 	epoch string
 	keys  []string
 	args  []any
+	// bytes estimates the memory that it will take in Redis.
+	bytes int
 }
+
+// keyOverhead and argumentOverhead are what Redis adds to the bytes that it is sent.
+const keyOverhead, argumentOverhead = 1000, 50
 
 // NewFill starts an empty Fill.
 func (c *Cache) NewFill(epoch string) *Fill {
@@ -66,6 +71,11 @@ func (c *Cache) NewFill(epoch string) *Fill {
 func (f *Fill) step(key string, span Span, args []any) {
 	f.keys = append(f.keys, key)
 	f.args = append(append(f.args, span.From, span.Through, lifetimeSeconds(), len(args)), args...)
+	f.bytes += keyOverhead + argumentOverhead*len(args)
+	for _, arg := range args {
+		encoded, _ := arg.([]byte)
+		f.bytes += len(encoded)
+	}
 }
 
 // Records adds records that nothing changed through a log position.
@@ -107,9 +117,10 @@ func (f *Fill) Send(ctx context.Context) (err error) {
 	if len(f.keys) > 1 {
 		_, err = f.cache.run(ctx, fillScript, f.keys, f.args...)
 	}
-	f.keys, f.args = f.keys[:1], f.args[:1]
+	f.cache.filled.Add(int64(f.bytes))
+	f.keys, f.args, f.bytes = f.keys[:1], f.args[:1], 0
 	return err
 }
 
 // Full reports whether the Fill has about as much as Redis should do in one step.
-func (f *Fill) Full() bool { return len(f.args) > 4*MaxFill }
+func (f *Fill) Full() bool { return f.bytes > 512<<10 }

@@ -1590,7 +1590,7 @@ func Table(resolvers ResolverRoot) plan.Table {
 					return plan.AppendString(out, string(value))
 				}},
 				"name": {Append: func(out []byte, parent any) []byte {
-					value := parent.(*feed.User).Name
+					value := parent.(*feed.User).DisplayName()
 					return plan.AppendString(out, string(value))
 				}},
 				"avatarUrl": {Append: func(out []byte, parent any) []byte {

@@ -4,12 +4,13 @@ import (
 	"context"
 
 	"zfeed/internal/feed"
+	"zfeed/internal/service"
 )
 
 // Connections reads the same page of several feeds of Ts, and then all their records at once.
 func Connections[T any, P feed.RecordOf[T]](ctx context.Context, feeds []feed.Feed, args feed.PageArgs) ([]*feed.Connection[T], error) {
 	session := Session(ctx)
-	pages, err := session.Pages(ctx, feeds, args, func(around feed.Ref) ([]string, error) { return standIns(ctx, around) })
+	pages, err := session.Pages(ctx, feeds, args, func(around feed.Ref) (service.StandIn, error) { return standIn(ctx, around) })
 	if err != nil {
 		return nil, err
 	}
@@ -50,24 +51,18 @@ func membersOf(pages []feed.Page) []string {
 	return members
 }
 
-// standIns returns the members that a page may centre on: a comment's ancestors stand in for it.
-func standIns(ctx context.Context, around feed.Ref) ([]string, error) {
-	members := []string{around.Key}
+// standIn lets a comment's ancestors stand for it in the lists above its own.
+func standIn(ctx context.Context, around feed.Ref) (service.StandIn, error) {
 	if around.Kind != feed.KindComment {
-		return members, nil
+		return func(feed.List) string { return around.Key }, nil
 	}
+	members := map[feed.List]string{}
 	comment, err := Record[feed.Comment](ctx, around.Key)
-	if comment == nil {
-		return members, err
+	for comment != nil {
+		members[comment.Siblings()] = comment.Key
+		comment, err = Record[feed.Comment](ctx, comment.ParentKey)
 	}
-	ancestors, err := Ancestors(ctx, []*feed.Comment{comment})
-	if err != nil {
-		return nil, err
-	}
-	for _, ancestor := range ancestors[0] {
-		members = append(members, ancestor.Key)
-	}
-	return members, nil
+	return func(list feed.List) string { return members[list] }, err
 }
 
 // Edge returns a record's edge as a query of the feed would give it now, or nil if it is not in the feed.

@@ -120,7 +120,9 @@ func (c *serveCommand) openData(in *invocation, app *App, registry *prometheus.R
 		return err
 	}
 	app.closers = append(app.closers, redis.Close)
-	app.Mirror, err = mirror.Open(in.ctx, app.Store, redis, mirror.Options{MemoryBytes: c.MemoryCache << 20, Log: in.log, Metrics: registry})
+	app.Mirror, err = mirror.Open(in.ctx, app.Store, redis, mirror.Options{
+		MemoryBytes: c.MemoryCache << 20, LoadBytes: 2 * max(c.MaxResponse, plan.DefaultLimits.ResponseBytes), Log: in.log, Metrics: registry,
+	})
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"zfeed/internal/batch"
 )
 
 // minGarbageBytes is the least garbage that may gather between collections.
@@ -19,17 +21,13 @@ func paceCollector(ctx context.Context, cachedBytes func() int) {
 		return
 	}
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
-	for percent, ticks := 100, time.Tick(250*time.Millisecond); ; {
+	percent := 100
+	batch.Every(ctx, 250*time.Millisecond, func() {
 		metrics.Read(samples)
 		live := max(4<<20, int(samples[0].Value.Uint64()+samples[1].Value.Uint64()))
 		if wanted := 100 * max(minGarbageBytes, live-cachedBytes()) / live; wanted < percent*9/10 || wanted > percent*11/10 {
 			percent = wanted
 			debug.SetGCPercent(percent)
 		}
-		select {
-		case <-ticks:
-		case <-ctx.Done():
-			return
-		}
-	}
+	})
 }

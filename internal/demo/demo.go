@@ -29,9 +29,9 @@ type sample struct {
 func Fill(ctx context.Context, db *store.Store, now feed.Time) error {
 	return db.Import(ctx, func(tx *store.Tx) error {
 		s := &sample{tx: tx, now: now, random: rand.New(rand.NewPCG(1, 1))}
-		ledger.EnsureUser(tx, User, "Demo user")
+		tx.Put(&feed.User{Key: User, Name: "Demo user"})
 		for i := range readers {
-			ledger.EnsureUser(tx, reader(i), fmt.Sprint("Reader ", i+1))
+			tx.Put(&feed.User{Key: reader(i), Name: fmt.Sprint("Reader ", i+1)})
 		}
 		s.posts()
 		s.camera()

@@ -81,7 +81,7 @@ func (l *Limits) CheckKey(field, key string) error {
 func (l *Limits) Check(record Record) error {
 	switch r := record.(type) {
 	case *User:
-		return cmp.Or(l.checkName("name", r.Name, r.Key), checkURL("avatarUrl", r.AvatarURL))
+		return cmp.Or(l.checkName("name", r.DisplayName(), r.Key), checkURL("avatarUrl", r.AvatarURL))
 	case *Post:
 		return cmp.Or(l.checkName("title", r.Title, ""), checkURL("url", r.URL), l.checkTags(r.Tags))
 	case *Content:

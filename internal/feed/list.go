@@ -95,12 +95,17 @@ func (l List) Owner() string { return string(l[1:]) }
 // Traits describes the list's family.
 func (l List) Traits() *ListTraits { return &listTraits[l[0]] }
 
+// wellFormed reports whether the name could be a list's, as one from a client may not be.
+func (l List) wellFormed() bool {
+	return IsKey(string(l)) && len(l.Owner()) <= MaxKeyLimit && (l.Owner() == "" || l.Traits().Owner != 0 || l.Kind() == TagPosts)
+}
+
 // PostsTagged returns the posts with a tag, or all posts for no tag or an empty one.
 func PostsTagged(tag *string) List {
 	switch {
 	case tag == nil || *tag == "":
 		return AllPosts.Of("")
-	case !IsKey(*tag):
+	case !IsKey(*tag) || len(*tag) > MaxKeyLimit:
 		return TagPosts.Of("") // always empty
 	}
 	return TagPosts.Of(*tag)

@@ -50,7 +50,7 @@ func DecodeLiveToken(text string, holds Kind) (LiveToken, error) {
 	for i := 0; i < MaxGhosts && !d.failed && !d.done(); i++ {
 		t.Ghosts.set(d.text(), Ghost{Held: d.number() != 0, HeldAt: d.number(), Score: d.number()})
 	}
-	if d.done() && IsKey(string(t.Feed.List)) && t.Position >= 0 && t.Extra >= 0 {
+	if d.done() && t.Feed.List.wellFormed() && t.Position >= 0 && t.Extra >= 0 {
 		if traits := t.Feed.List.Traits(); traits.Live && traits.Holds == holds && slices.Contains(traits.Sorts, t.Feed.Sort) {
 			return t, nil
 		}

@@ -2,6 +2,7 @@ package feed_test
 
 import (
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -46,6 +47,8 @@ func TestALiveTokenWithImpossibleContentsIsRefused(t *testing.T) {
 	for name, token := range map[string]feed.LiveToken{
 		"no list":           {},
 		"unknown list":      {Feed: feed.Feed{List: "?"}},
+		"a needless owner":  {Feed: feed.AllPosts.Of("junk").In(feed.New)},
+		"an endless owner":  {Feed: feed.UserPosts.Of(strings.Repeat("x", feed.MaxKeyLimit+1)).In(feed.New)},
 		"order not kept":    {Feed: feed.Replies.Of("1").In(feed.Hot)},
 		"not live":          {Feed: feed.Unread.Of("alice").Feed()},
 		"negative position": {Feed: newPosts, Position: -1},

@@ -1,8 +1,11 @@
 package feed
 
+import "cmp"
+
 // User is a person, named by a token's subject or an import.
 type User struct {
-	Key       string
+	Key string
+	// Name is "" until the user has one.
 	Name      string
 	AvatarURL *string
 	// Karma is the sum of Credit over the user's posts and comments.
@@ -10,6 +13,9 @@ type User struct {
 }
 
 func (u *User) ID() Ref { return Ref{KindUser, u.Key} }
+
+// DisplayName falls back to the key.
+func (u *User) DisplayName() string { return cmp.Or(u.Name, u.Key) }
 
 func (u *User) Fields(f Fields) {
 	f.Text("key", &u.Key)

@@ -13,6 +13,9 @@ import (
 // writeChunk is how much a client must take within one timeout, so that a slow link can still take a large reply.
 const writeChunk = 128 << 10
 
+// writeTimeouts bounds a whole reply, which holds one of the request slots meanwhile.
+const writeTimeouts = 6
+
 type clientListener struct {
 	net.Listener
 	timeout time.Duration
@@ -55,8 +58,9 @@ func (c *clientConn) Write(p []byte) (written int, err error) {
 		c.held.bytes = append(c.held.bytes, p...)
 		return len(p), nil
 	}
+	began := time.Now()
 	for chunk := range slices.Chunk(p, writeChunk) {
-		if err := c.SetWriteDeadline(time.Now().Add(c.timeout)); err != nil {
+		if err := c.SetWriteDeadline(began.Add(min(time.Since(began)+c.timeout, writeTimeouts*c.timeout))); err != nil {
 			return written, err
 		}
 		n, err := c.Conn.Write(chunk)

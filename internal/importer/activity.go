@@ -100,7 +100,7 @@ var watches = kind{
 func needOwner(e *entry) []feed.Ref { return []feed.Ref{userRef(e.record.(feed.Owned).Owner())} }
 
 func saveOwned(tx *store.Tx, e *entry) error {
-	ledger.EnsureUser(tx, e.record.(feed.Owned).Owner(), "")
+	ledger.EnsureUser(tx, e.record.(feed.Owned).Owner())
 	return saveRecord(tx, e)
 }
 

@@ -14,9 +14,9 @@ func saveRecord(tx *store.Tx, e *entry) error {
 	return nil
 }
 
-func nameOrKey(name, key string) string {
+func nameOr(name, fallback string) string {
 	if strings.TrimSpace(name) == "" {
-		return key
+		return fallback
 	}
 	return name
 }
@@ -33,7 +33,7 @@ var users = kind{
 	},
 	settle: func(_ *rules, e *entry) {
 		u := e.record.(*feed.User)
-		u.Name = nameOrKey(u.Name, u.Key)
+		u.Name = nameOr(u.Name, "")
 	},
 	save: saveRecord,
 }
@@ -50,7 +50,7 @@ var channels = kind{
 	},
 	settle: func(_ *rules, e *entry) {
 		c := e.record.(*feed.Channel)
-		c.Name = nameOrKey(c.Name, c.Key)
+		c.Name = nameOr(c.Name, c.Key)
 	},
 	save: func(tx *store.Tx, e *entry) error {
 		ledger.SaveChannel(tx, e.record.(*feed.Channel))

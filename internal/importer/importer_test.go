@@ -31,7 +31,7 @@ func TestEveryFormOfAFileGivesTheSamePost(t *testing.T) {
 		db := fresh(t)
 		db.load("posts", file)
 		assert.Equal(t, want, get[feed.Post](db, "007"), name)
-		assert.Equal(t, &feed.User{Key: want.AuthorKey, Name: want.AuthorKey, Karma: -1260}, get[feed.User](db, want.AuthorKey), name)
+		assert.Equal(t, &feed.User{Key: want.AuthorKey, Karma: -1260}, get[feed.User](db, want.AuthorKey), name)
 	}
 }
 

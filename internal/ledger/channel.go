@@ -34,6 +34,6 @@ func ensureChannel(tx *store.Tx, key string) *feed.Channel {
 // AddMember lets a user into a channel, and creates either if unknown.
 func AddMember(tx *store.Tx, channel, user string) {
 	ensureChannel(tx, channel)
-	EnsureUser(tx, user, "")
+	EnsureUser(tx, user)
 	tx.Put(feed.NewMember(channel, user))
 }

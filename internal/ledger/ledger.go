@@ -11,15 +11,11 @@ import (
 	"zfeed/internal/store"
 )
 
-// EnsureUser creates the user unless they exist or key is empty. An empty name becomes the key.
-func EnsureUser(tx *store.Tx, key, name string) {
-	if key == "" || tx.Has(feed.Ref{Kind: feed.KindUser, Key: key}) {
-		return
+// EnsureUser creates the user, without a name, unless they exist or key is empty.
+func EnsureUser(tx *store.Tx, key string) {
+	if key != "" && !tx.Has(feed.Ref{Kind: feed.KindUser, Key: key}) {
+		tx.Put(&feed.User{Key: key})
 	}
-	if name == "" {
-		name = key
-	}
-	tx.Put(&feed.User{Key: key, Name: name})
 }
 
 // Save stores a record and moves karma by the difference from the stored one.
@@ -66,7 +62,7 @@ func revokeCredit(tx *store.Tx, ref feed.Ref) {
 
 func addKarma(tx *store.Tx, record feed.Credited, sign int) {
 	author, karma := record.Credit()
-	EnsureUser(tx, author, "")
+	EnsureUser(tx, author)
 	if karma == 0 {
 		return
 	}

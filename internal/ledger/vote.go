@@ -10,7 +10,7 @@ func AddVote(tx *store.Tx, vote *feed.Vote) error {
 	if tx.Has(vote.ID()) {
 		return nil
 	}
-	EnsureUser(tx, vote.UserKey, "")
+	EnsureUser(tx, vote.UserKey)
 	tx.Put(vote)
 	return tally(tx, vote.SubjectRef, 1)
 }

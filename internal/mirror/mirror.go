@@ -25,7 +25,9 @@ const pollInterval = 250 * time.Millisecond
 type Options struct {
 	// MemoryBytes bounds the records kept in process. Zero keeps none.
 	MemoryBytes int
-	Log         *slog.Logger
+	// LoadBytes bounds the records that one View reads. Zero is no bound.
+	LoadBytes int
+	Log       *slog.Logger
 	// Metrics may be nil.
 	Metrics prometheus.Registerer
 }
@@ -38,6 +40,8 @@ type Mirror struct {
 	floors  floors
 	log     *slog.Logger
 	metrics *metrics
+
+	loadBytes int
 
 	follower follower
 	syncs    *batch.Queue[syncRequest]
@@ -58,7 +62,7 @@ type Mirror struct {
 
 // Open brings the cache up to date, if it can be reached, and starts following the log.
 func Open(ctx context.Context, s *store.Store, c *cache.Cache, options Options) (*Mirror, error) {
-	m := &Mirror{store: s, cache: c, recent: &recent{records: newMemory(options.MemoryBytes)}, floors: newFloors(), log: options.Log}
+	m := &Mirror{store: s, cache: c, recent: &recent{records: newMemory(options.MemoryBytes)}, floors: newFloors(), log: options.Log, loadBytes: options.LoadBytes}
 	m.lifetime, m.stop = context.WithCancel(context.WithoutCancel(ctx))
 	m.metrics = newMetrics(m, options.Metrics)
 	m.epoch.Store("")
@@ -81,14 +85,7 @@ func Open(ctx context.Context, s *store.Store, c *cache.Cache, options Options) 
 		})
 	}
 	m.background.Go(func() {
-		for ticks := time.Tick(pollInterval); ; {
-			select {
-			case <-ticks:
-				_ = m.Refresh(m.lifetime)
-			case <-m.lifetime.Done():
-				return
-			}
-		}
+		batch.Every(m.lifetime, pollInterval, func() { _ = m.Refresh(m.lifetime) })
 	})
 	return m, nil
 }

@@ -16,6 +16,8 @@ type View struct {
 	position int64
 	// cacheFailed spares the operation a second wait for the same Redis.
 	cacheFailed bool
+	// loaded counts the bytes of the records read.
+	loaded int
 }
 
 // View starts an operation.
@@ -156,21 +158,37 @@ func (v *View) Recall(refs []feed.Ref, records []feed.Record) {
 	}
 }
 
+// recordsPerRead bounds how far one read can overshoot Options.LoadBytes.
+const recordsPerRead = 500
+
 // Records reads records from the cache, and from SQL those that it lacks. A missing one is nil.
 func (v *View) Records(ctx context.Context, refs []feed.Ref) ([]feed.Record, error) {
+	records := make([]feed.Record, len(refs))
+	for start := 0; start < len(refs); start += recordsPerRead {
+		if limit := v.mirror.loadBytes; limit > 0 && v.loaded > limit {
+			return nil, feed.Errorf(feed.TooComplex, "the operation reads more than %d bytes of records (max-response)", limit)
+		}
+		if err := v.readRecords(ctx, refs[start:min(start+recordsPerRead, len(refs))], records[start:]); err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
+}
+
+func (v *View) readRecords(ctx context.Context, refs []feed.Ref, records []feed.Record) error {
 	m := v.mirror
 	var encoded []string
 	mark, believed := v.fromCache(ctx, func(epoch string) (mark cache.Mark, err error) {
 		mark, encoded, err = m.cache.Records(ctx, epoch, refs)
 		return mark, err
 	})
-	records := make([]feed.Record, len(refs))
 	var missed []int
 	var asked []feed.Ref
 	var decoder feed.Decoder
 	for i, ref := range refs {
 		if believed && encoded[i] != "" {
 			if records[i], _ = decoder.Decode(ref.Kind, encoded[i]); records[i] != nil {
+				v.loaded += len(encoded[i])
 				continue
 			}
 			encoded[i] = ""
@@ -182,27 +200,27 @@ func (v *View) Records(ctx context.Context, refs []feed.Ref) ([]feed.Record, err
 	}
 	m.metrics.records.count(len(refs)-len(missed), len(missed), believed)
 	if len(missed) == 0 {
-		return records, nil
+		return nil
 	}
 
 	position := m.recent.position.Load()
 	stored, err := m.stored(ctx, asked)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	encoded = make([]string, len(stored))
 	var buffer []byte
 	for j, record := range stored {
 		if records[missed[j]] = record; record != nil {
 			buffer = feed.Encode(buffer[:0], record)
-			encoded[j] = string(buffer)
+			encoded[j], v.loaded = string(buffer), v.loaded+len(buffer)
 		}
 	}
 	m.recent.keep(asked, encoded, position)
 	if believed {
 		m.filler.wantRecords(mark.Epoch, asked, stored, position)
 	}
-	return records, nil
+	return nil
 }
 
 // stored reads records from SQL. A user who never checked in gets an empty record, which can be cached.

@@ -108,27 +108,38 @@ func (s *Stream) Next() ([]byte, error) {
 	}
 
 	// The first subscriber renders for all, so its leaving must not cancel the
-	// work. A personal rendering never enters the memo.
-	var reply []byte
-	shared, err := feed.Once(&event.Memo, s.sharing, func() (_ []byte, err error) {
-		var personal bool
-		if reply, personal, err = s.render(context.WithoutCancel(s.ctx), change); personal {
-			return nil, err
+	// work. A personal rendering serves only subscribers who are the same caller.
+	ctx := context.WithoutCancel(s.ctx)
+	var own []byte
+	reply, err := feed.Once(&event.Memo, s.sharing, func() ([]byte, error) {
+		reply, personal, err := s.render(ctx, change)
+		if personal {
+			reply, own = nil, reply
 		}
 		return reply, err
 	})
-	if err == nil && shared == nil && reply == nil {
-		reply, _, err = s.render(s.ctx, change)
+	if err == nil && reply == nil {
+		actor := feed.ActorFrom(ctx)
+		reply, err = feed.Once(&event.Memo, personalKey{s.sharing, actor.Key, actor.Admin}, func() (_ []byte, err error) {
+			if own == nil {
+				own, _, err = s.render(ctx, change)
+			}
+			return own, err
+		})
 	}
 	switch {
 	case s.ctx.Err() != nil:
 		return nil, io.EOF
 	case err != nil:
 		return nil, s.failure(err)
-	case shared != nil:
-		return shared, nil
 	}
 	return reply, nil
+}
+
+type personalKey struct {
+	sharing any
+	user    string
+	admin   bool
 }
 
 func (s *Stream) render(ctx context.Context, change Change) (reply []byte, personal bool, err error) {

@@ -24,6 +24,7 @@ type topic struct {
 	subscribers int
 	// length is the tail's number.
 	length atomic.Int64
+	past   past
 }
 
 // A step is one thing that happened to a list. Its fields are set before ready closes.
@@ -140,9 +141,9 @@ var alreadyClosed = func() chan struct{} {
 	return closed
 }()
 
-// before returns a step of one subscriber's own that leads to s.
+// before returns a new step that leads to s.
 func (s *step) before(happened happening) *step {
-	return &step{ready: alreadyClosed, next: s, number: s.number, happening: happened}
+	return &step{ready: alreadyClosed, next: s, number: s.number - 1, happening: happened}
 }
 
 func (s *step) happened() bool {

@@ -74,36 +74,24 @@ func (sub *subscriber) start(ctx context.Context, token feed.LiveToken) error {
 			return err
 		}
 	}
-	var position int64
-	sub.next, position = hub.present(sub.topic)
-	store, err := m.Store()
-	if err == nil {
-		err = sub.authorize(ctx, new(step))
-	}
-	if err != nil {
+	if err := sub.service.Ready(); err != nil {
 		return err
 	}
-	whole := reached <= position && !token.Adrift
-	var missed []happening
-	if whole && token.Position < position {
-		changes, complete, err := store.History(ctx, sub.feed.List, token.Position, maxMissed+token.Extra)
-		if whole = complete; err != nil {
-			return err
-		}
-		for _, change := range changes {
-			if change.Position <= position {
-				missed = append(missed, happenings(change.Position, change.ListChange)...)
-			}
-		}
-		missed = missed[min(token.Extra, len(missed)):]
+	present, position := hub.present(sub.topic)
+	sub.next = present
+	if err := sub.authorize(ctx, new(step)); err != nil {
+		return err
 	}
-	if !whole {
-		missed = []happening{{position: position, reset: true}}
+	var err error
+	if reached > position || token.Adrift {
+		sub.next = nil
+	} else if token.Position < position {
+		sub.next, err = sub.service.replay(ctx, sub.topic, token)
 	}
-	for _, happened := range slices.Backward(missed) {
-		sub.next = sub.next.before(happened)
+	if sub.next == nil {
+		sub.next = present.before(happening{position: position, reset: true})
 	}
-	return nil
+	return err
 }
 
 // advance waits for the next step that the subscriber should hear of, and may.
@@ -145,7 +133,7 @@ func (sub *subscriber) authorize(ctx context.Context, at *step) error {
 	if traits.Personal && list.Owner() != sub.actor.Key {
 		return feed.Missing("feed")
 	}
-	if traits.Owner == 0 || traits.Owner == feed.KindUser {
+	if traits.Owner == 0 || traits.Personal {
 		return nil
 	}
 	owner, err := shared(ctx, at, list, func(ctx context.Context) (feed.Record, error) {

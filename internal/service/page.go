@@ -10,10 +10,13 @@ import (
 // centreAttempts bounds how often a page is centred again because its item moved meanwhile.
 const centreAttempts = 3
 
+// A StandIn returns the member that stands for a node in a list, or "" if there can be none.
+type StandIn func(feed.List) string
+
 // Pages reads the same page of several feeds, which share an order. The caller
-// must have reached each through a record that it may see. standIns returns
-// the members that may stand for the `around` node in a list.
-func (s *Session) Pages(ctx context.Context, feeds []feed.Feed, args feed.PageArgs, standIns func(feed.Ref) ([]string, error)) ([]feed.Page, error) {
+// must have reached each through a record that it may see. standIns is
+// called only if there is an `around` node to centre on.
+func (s *Session) Pages(ctx context.Context, feeds []feed.Feed, args feed.PageArgs, standIns func(feed.Ref) (StandIn, error)) ([]feed.Page, error) {
 	requests := make([]feed.PageRequest, len(feeds))
 	for i, f := range feeds {
 		var err error
@@ -27,11 +30,11 @@ func (s *Session) Pages(ctx context.Context, feeds []feed.Feed, args feed.PageAr
 	if len(feeds) == 0 || requests[0].Around.Kind != feeds[0].List.Traits().Holds {
 		return s.read(ctx, requests)
 	}
-	members, err := standIns(requests[0].Around)
+	standIn, err := standIns(requests[0].Around)
 	if err != nil {
 		return nil, err
 	}
-	return s.readAround(ctx, requests, members)
+	return s.readAround(ctx, requests, standIn)
 }
 
 // open checks a list that is one user's own, and clears it of what has expired.
@@ -67,32 +70,52 @@ func (s *Session) read(ctx context.Context, requests []feed.PageRequest) ([]feed
 	return pages, nil
 }
 
-func (s *Session) readAround(ctx context.Context, requests []feed.PageRequest, members []string) ([]feed.Page, error) {
-	lookup := feed.Lookup{Sort: requests[0].Feed.Sort, Members: members, Count: true}
-	for i := range requests {
-		lookup.Lists = append(lookup.Lists, requests[i].Feed.List)
-	}
+func (s *Session) readAround(ctx context.Context, requests []feed.PageRequest, standIn StandIn) ([]feed.Page, error) {
 	for attempt := 1; ; attempt++ {
-		sightings, err := s.view.Lookup(ctx, lookup)
+		centred := slices.Clone(requests)
+		foundAt, err := s.centre(ctx, centred, standIn)
 		if err != nil {
 			return nil, err
-		}
-		centred := slices.Clone(requests)
-		for i, sighting := range sightings {
-			for _, place := range sighting.Places {
-				centred[i].Centre(place.Rank(centred[i].Feed, sighting.Total), sighting.Total)
-			}
 		}
 		pages, err := s.read(ctx, centred)
 		missed := false
 		for i, page := range pages {
-			missed = missed || len(sightings[i].Places) > 0 && page.Position != sightings[i].Position &&
-				!slices.ContainsFunc(page.Entries, func(e feed.Entry) bool { return slices.Contains(members, e.Member) })
+			member := standIn(page.Feed.List)
+			missed = missed || foundAt[i] != 0 && foundAt[i] != page.Position &&
+				!slices.ContainsFunc(page.Entries, func(e feed.Entry) bool { return e.Member == member })
 		}
 		if !missed || attempt == centreAttempts {
 			return pages, err
 		}
 	}
+}
+
+// centre centres each request whose list holds a stand-in, and returns the log position at which it did.
+func (s *Session) centre(ctx context.Context, requests []feed.PageRequest, standIn StandIn) (foundAt []int64, err error) {
+	seeking := map[string][]int{}
+	for i := range requests {
+		if member := standIn(requests[i].Feed.List); member != "" {
+			seeking[member] = append(seeking[member], i)
+		}
+	}
+	foundAt = make([]int64, len(requests))
+	for member, indexes := range seeking {
+		lookup := feed.Lookup{Sort: requests[0].Feed.Sort, Members: []string{member}, Count: true}
+		for _, i := range indexes {
+			lookup.Lists = append(lookup.Lists, requests[i].Feed.List)
+		}
+		sightings, err := s.view.Lookup(ctx, lookup)
+		if err != nil {
+			return nil, err
+		}
+		for n, i := range indexes {
+			if place, found := sightings[n].Places[member]; found {
+				requests[i].Centre(place.Rank(requests[i].Feed, sightings[n].Total), sightings[n].Total)
+				foundAt[i] = sightings[n].Position
+			}
+		}
+	}
+	return foundAt, nil
 }
 
 // FirstRank is the feed.RankFunc of this session's pages.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"zfeed/internal/batch"
 	"zfeed/internal/feed"
 )
 
@@ -31,16 +32,7 @@ func (s *Service) Sweep(ctx context.Context) error {
 }
 
 func (s *Service) every(ctx context.Context, interval time.Duration, work func(context.Context) error) {
-	s.background.Go(func() {
-		for ticks := time.Tick(interval); ; {
-			select {
-			case <-ticks:
-				s.logFailure(ctx, work(ctx))
-			case <-ctx.Done():
-				return
-			}
-		}
-	})
+	s.background.Go(func() { batch.Every(ctx, interval, func() { s.logFailure(ctx, work(ctx)) }) })
 }
 
 // logFailure is silent about an outage, which is logged once where it is noticed.

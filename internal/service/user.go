@@ -36,9 +36,9 @@ func (s *Session) ensureUser(tx *store.Tx) {
 }
 
 // introduced returns the user as the token introduces them, or nil if stored is
-// that already. The token's name serves until the user has one besides their key.
+// that already. The token's name serves only for a user who has none.
 func (s *Session) introduced(stored *feed.User) *feed.User {
-	if stored != nil && stored.Name != stored.Key {
+	if stored != nil && stored.Name != "" {
 		return nil
 	}
 	user := feed.User{Key: s.actor.Key}
@@ -46,7 +46,7 @@ func (s *Session) introduced(stored *feed.User) *feed.User {
 		user = *stored
 	}
 	if user.Name = s.actor.Name; s.service.Limits().Check(&user) != nil {
-		user.Name = user.Key
+		user.Name = ""
 	}
 	if stored != nil && user.Name == stored.Name {
 		return nil
@@ -68,7 +68,9 @@ func (s *Session) UpdateProfile(ctx context.Context, update ProfileUpdate) (*fee
 			return nil, err
 		}
 		if update.Name != nil {
-			user.Name = *update.Name
+			if user.Name = *update.Name; user.Name == "" {
+				return nil, &feed.Error{Code: feed.BadUserInput, Field: "name", Message: "name must not be empty"}
+			}
 		}
 		update.AvatarURL.applyTo(&user.AvatarURL)
 		tx.Put(user)
