@@ -7,6 +7,7 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"time"
 )
 
 // ErrClosed is returned for a job that the queue will never run.
@@ -24,29 +25,35 @@ type ticket[J any] struct {
 	done chan struct{}
 }
 
+// crowd is the size of batch after which the next may linger.
+const crowd = 4
+
 // Start returns a queue that hands run at most size jobs at a time. The slice
 // is reused, so run must not keep it.
-func Start[J any](size int, run func([]J)) *Queue[J] {
+func Start[J any](size int, run func([]J)) *Queue[J] { return StartLingering(size, 0, run) }
+
+// StartLingering is Start for batches with a high fixed cost. After a crowded
+// one, the next waits for its callers to come back, who would otherwise split
+// into small batches that take turns. It waits at most linger, and no longer than the last batch took.
+func StartLingering[J any](size int, linger time.Duration, run func([]J)) *Queue[J] {
 	q := &Queue[J]{waiting: make(chan ticket[J], size), closing: make(chan struct{})}
 	q.worker.Go(func() {
 		var tickets []ticket[J]
 		var jobs []J
-		for {
-			select {
-			case <-q.closing:
+		var until time.Time
+		for expected := 0; ; {
+			if tickets = q.gather(tickets[:0], min(expected, size), until); tickets == nil {
 				return
-			case first := <-q.waiting:
-				tickets = append(tickets[:0], first)
-			}
-			runtime.Gosched() // lets callers that are ready to run join this batch
-			for len(tickets) < size && len(q.waiting) > 0 {
-				tickets = append(tickets, <-q.waiting)
 			}
 			jobs = jobs[:0]
 			for _, t := range tickets {
 				jobs = append(jobs, t.job)
 			}
+			began := time.Now()
 			run(jobs)
+			if expected = 0; linger > 0 && len(jobs) >= crowd {
+				expected, until = len(jobs)+len(q.waiting), time.Now().Add(min(linger, time.Since(began)))
+			}
 			for _, t := range tickets {
 				close(t.done)
 			}
@@ -55,6 +62,30 @@ func Start[J any](size int, run func([]J)) *Queue[J] {
 		}
 	})
 	return q
+}
+
+// gather waits for one job, or until a time for as many as expected, and takes
+// any more that are waiting. It returns nil once the queue is closed.
+func (q *Queue[J]) gather(tickets []ticket[J], expected int, until time.Time) []ticket[J] {
+	var late <-chan time.Time
+	if expected > 0 {
+		late = time.After(time.Until(until))
+	}
+	for len(tickets) < max(1, expected) {
+		select {
+		case <-q.closing:
+			return nil
+		case t := <-q.waiting:
+			tickets = append(tickets, t)
+		case <-late:
+			expected = 0
+		}
+	}
+	runtime.Gosched() // lets callers that are ready to run join this batch
+	for len(tickets) < cap(q.waiting) && len(q.waiting) > 0 {
+		tickets = append(tickets, <-q.waiting)
+	}
+	return tickets
 }
 
 // Do waits until job has run. After an error the job may still be running, so

@@ -75,7 +75,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.writes = batch.Start(maxGroup, s.commitGroup)
+	s.writes = batch.StartLingering(maxGroup, groupLinger, s.commitGroup)
 	if err = s.migrate(ctx); err == nil {
 		err = s.readers.QueryRowContext(ctx, `SELECT database_id FROM state`).Scan(&s.id)
 	}

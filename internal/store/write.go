@@ -14,6 +14,8 @@ import (
 const (
 	// maxGroup is the most writes that share a commit.
 	maxGroup = 256
+	// groupLinger is the most that a commit waits for company, and only under load.
+	groupLinger = 4 * time.Millisecond
 	// guessingRounds is how often a write is put off to read with others, before it reads alone.
 	guessingRounds = 4
 	// stallTimeout is how long one statement of a write may take before its connection is given up.
