@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"zfeed/internal/feed"
 )
@@ -10,17 +11,22 @@ import (
 // Lookup finds members in lists, by one statement.
 func (s *Store) Lookup(ctx context.Context, lookup feed.Lookup) ([]feed.Sighting, error) {
 	score, above := scoreColumns[lookup.Sort], `0`
-	if lookup.Count {
-		above = `(SELECT count(*) FROM entries a WHERE a.list = e.list AND a.` + score + ` IS NOT NULL
-			AND (a.` + score + `, a.member) > (e.` + score + `, e.member))`
-	}
-	query := `SELECT wanted.value, coalesce(l.size, 0), s.head, coalesce(e.member, ''), coalesce(e.` + score + `, 0), ` + above + `
+	query := `SELECT wanted.value AS list, coalesce(l.size, 0) AS size, s.head, coalesce(e.member, '') AS member, coalesce(e.` + score + `, 0) AS score
 		FROM state s CROSS JOIN ` + s.dialect.textSet("$1", "wanted") + ` LEFT JOIN lists l ON l.name = wanted.value
 		LEFT JOIN entries e ON e.list = wanted.value AND e.member ` + s.dialect.inTextSet("$2")
-	args := []any{s.dialect.textSetArg(listNames(lookup.Lists)), s.dialect.textSetArg(lookup.Members)}
+	if lookup.Count {
+		// Each member counts only as far as the one found above it, so a page of ranks costs as much as one.
+		query = `SELECT *, lag(score, 1, 9223372036854775807) OVER downward AS last_score, lag(member, 1, '') OVER downward AS last_member
+			FROM (` + query + `) found WINDOW downward AS (PARTITION BY list ORDER BY score DESC, member DESC)`
+		above = `CAST(sum(CASE WHEN member = '' THEN 0 ELSE (SELECT count(*) FROM entries a WHERE a.list = f.list AND a.` + score + ` IS NOT NULL
+			AND (a.` + score + `, a.member) > (f.score, f.member) AND (a.` + score + `, a.member) <= (f.last_score, f.last_member)) END)
+			OVER (PARTITION BY list ORDER BY score DESC, member DESC) AS bigint)`
+	}
+	query = `SELECT list, size, head, member, score, ` + above + ` FROM (` + query + `) f`
+	distinct := func(texts []string) any { return s.dialect.textSetArg(slices.Compact(slices.Sorted(slices.Values(texts)))) }
 
 	found := make(map[feed.List]feed.Sighting, len(lookup.Lists))
-	err := s.eachRow(ctx, s.readers, query, args, func(rows *sql.Rows) error {
+	err := s.eachRow(ctx, s.readers, query, []any{distinct(listNames(lookup.Lists)), distinct(lookup.Members)}, func(rows *sql.Rows) error {
 		var list feed.List
 		var sighting feed.Sighting
 		var member string
