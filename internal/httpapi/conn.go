@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -41,8 +42,11 @@ type clientConn struct {
 	peer    netip.Addr
 	// address is the peer as feed.Actor.Address.
 	address string
-	// held collects writes during writeMerged.
-	held *buffer
+
+	mu sync.Mutex
+	// held collects writes while there are corks.
+	held  *buffer
+	corks int
 }
 
 type connKey struct{}
@@ -53,11 +57,20 @@ func withConn(ctx context.Context, conn net.Conn) context.Context {
 
 func connOf(r *http.Request) *clientConn { return r.Context().Value(connKey{}).(*clientConn) }
 
-func (c *clientConn) Write(p []byte) (written int, err error) {
-	if c.held != nil {
+func (c *clientConn) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.corks > 0 && len(c.held.bytes)+len(p) <= writeChunk {
 		c.held.bytes = append(c.held.bytes, p...)
 		return len(p), nil
 	}
+	if c.corks > 0 {
+		c.flush()
+	}
+	return c.send(p)
+}
+
+func (c *clientConn) send(p []byte) (written int, err error) {
 	began := time.Now()
 	for chunk := range slices.Chunk(p, writeChunk) {
 		if err := c.SetWriteDeadline(began.Add(min(time.Since(began)+c.timeout, writeTimeouts*c.timeout))); err != nil {
@@ -71,19 +84,39 @@ func (c *clientConn) Write(p []byte) (written int, err error) {
 	return written, nil
 }
 
-// writeMerged sends the header and body in one system call. Left alone,
-// net/http makes two for a reply that overflows its 4 KiB buffer, as most pages do.
+// cork holds writes back until the matching uncork, which sends them in one system call.
+func (c *clientConn) cork() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.corks++; c.corks == 1 {
+		c.held = newBuffer()
+	}
+}
+
+func (c *clientConn) uncork() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.flush()
+	if c.corks--; c.corks == 0 {
+		c.held.free()
+		c.held = nil
+	}
+}
+
+func (c *clientConn) flush() {
+	if _, err := c.send(c.held.bytes); err != nil {
+		_ = c.Close() // the writers took it for a success, and would go on
+	}
+	c.held.bytes = c.held.bytes[:0]
+}
+
+// writeMerged sends the header and body together. Left alone, net/http makes
+// two system calls for a reply that overflows its 4 KiB buffer, as most pages do.
 func (c *clientConn) writeMerged(w http.ResponseWriter, body []byte) {
-	held := newBuffer()
-	defer held.free()
-	c.held = held
+	c.cork()
+	defer c.uncork()
 	_, _ = w.Write(body)
 	w.(http.Flusher).Flush()
-	c.held = nil
-	if _, err := c.Write(held.bytes); err != nil {
-		// net/http took the write for a success, and would go on to the next request.
-		_ = c.Close()
-	}
 }
 
 // CloseWrite lets net/http deliver a refusal to a client that is still sending its body.

@@ -63,11 +63,24 @@ var errCut = errors.New("the stream was cut")
 
 // follow passes each of a subscription's replies to send, which must not modify or keep it.
 // It returns nil at the stream's own end, errCut, or the stream's failure.
-func (s *Server) follow(ctx context.Context, caller auth.Identity, stream *plan.Stream, send func(reply []byte) error) error {
+func (s *Server) follow(ctx context.Context, caller auth.Identity, stream *plan.Stream, conn *clientConn, send func(reply []byte) error) error {
 	s.metrics.subscribers.Inc()
 	defer s.metrics.subscribers.Dec()
+	// Events that are already waiting go out together, so the further behind a server falls, the less each costs.
+	corked := false
+	setCorked := func(wanted bool) {
+		if wanted && !corked {
+			conn.cork()
+		} else if corked && !wanted {
+			conn.uncork()
+		}
+		corked = wanted
+	}
+	defer setCorked(false)
 	for {
+		setCorked(stream.More())
 		reply, err := stream.Next()
+		setCorked(corked || stream.More())
 		switch {
 		case ctx.Err() != nil || s.expired(caller):
 			return errCut

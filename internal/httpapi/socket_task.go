@@ -118,7 +118,7 @@ func (t *task) subscribe(ctx context.Context, operation *plan.Operation) {
 		t.fail(errs)
 		return
 	}
-	switch err := t.follow(ctx, *t.caller, stream, t.next); {
+	switch err := t.follow(ctx, *t.caller, stream, connOf(t.upgrade), t.next); {
 	case err == nil:
 		t.complete()
 	case !errors.Is(err, errCut):

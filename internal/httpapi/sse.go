@@ -82,7 +82,7 @@ func (x exchange) streamEvents(caller auth.Identity, operation *plan.Operation) 
 		for events.keepAlive() == nil && sleep(ctx, x.limits.KeepAlive) {
 		}
 	})
-	err := x.follow(ctx, caller, stream, events.next)
+	err := x.follow(ctx, caller, stream, connOf(x.r), events.next)
 	cancel()
 	pinger.Wait()
 

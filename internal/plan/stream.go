@@ -18,20 +18,21 @@ const typicalEventBytes = 1024
 // Change is any *feed.Change.
 type Change interface{ Base() *feed.Event }
 
-// Source waits for the next change. It returns nil once the changes end or done is closed.
-type Source func(done <-chan struct{}) Change
+// Source waits for the next change, and reports whether another is already
+// waiting. It returns nil once the changes end or done is closed.
+type Source func(done <-chan struct{}) (change Change, more bool)
 
 // SourceOf wraps what a subscription's resolver returns.
 func SourceOf[C Change](changes <-chan C, err error) (Source, error) {
-	return func(done <-chan struct{}) Change {
+	return func(done <-chan struct{}) (Change, bool) {
 		select {
 		case change, open := <-changes:
 			if open {
-				return change
+				return change, len(changes) > 0
 			}
 		case <-done:
 		}
-		return nil
+		return nil, false
 	}, err
 }
 
@@ -40,6 +41,7 @@ type Stream struct {
 	ctx       context.Context
 	operation *Operation
 	source    Source
+	more      bool
 	// sharing is equal for streams that render an event alike, unless the rendering is personal.
 	sharing any
 }
@@ -94,11 +96,15 @@ func (s *Stream) failure(cause error) gqlerror.List {
 	return gqlerror.List{err}
 }
 
+// More reports whether another event was waiting behind the one that Next returned.
+func (s *Stream) More() bool { return s.more }
+
 // Next waits for an event and returns its whole reply, which other subscribers
 // share and nobody may change. The error is io.EOF at a normal end, and a
 // gqlerror.List if the stream failed.
 func (s *Stream) Next() ([]byte, error) {
-	change := s.source(s.ctx.Done())
+	var change Change
+	change, s.more = s.source(s.ctx.Done())
 	if change == nil || s.ctx.Err() != nil {
 		return nil, io.EOF
 	}

@@ -11,6 +11,8 @@ import (
 const (
 	// maxMissed is the most events that are replayed, or that a subscriber may fall behind.
 	maxMissed = 1000
+	// readAhead lets the transport of a subscriber who is behind see that, and send several events at once.
+	readAhead = 16
 	// eventTimeout bounds the work on one event that its subscribers share.
 	eventTimeout = 10 * time.Second
 )
@@ -41,7 +43,7 @@ func Follow[T any, P feed.RecordOf[T]](ctx context.Context, s *Session, since st
 		hub.leave(token.Feed.List)
 		return nil, err
 	}
-	changes := make(chan *feed.Change[T])
+	changes := make(chan *feed.Change[T], readAhead)
 	go func() {
 		defer close(changes)
 		defer hub.leave(token.Feed.List)
