@@ -28,19 +28,12 @@ local first = redis.call('ZCOUNT', key, '(' .. score, '+inf')
 local stop = first + redis.call('ZCOUNT', key, score, score)
 local at, present = redis.call('ZREVRANK', key, member), 1
 if not at or at < first or at >= stop then
-  local function above(other) -- Lua's own comparison follows the locale
-    for i = 1, math.min(#other, #member) do
-      local a, b = string.byte(other, i), string.byte(member, i)
-      if a ~= b then return a > b end
-    end
-    return #other > #member
-  end
-  local high = stop
-  at, present = first, 0
-  while at < high do
-    local middle = math.floor((at + high) / 2)
-    if above(redis.call('ZREVRANGE', key, middle, middle)[1]) then at = middle + 1 else high = middle end
-  end
+  -- Redis ranks only members. No key holds a zero byte, so this one sorts just where the anchor would.
+  local probe = member .. '\0'
+  redis.call('ZREM', key, probe) -- a full Redis lets a script go on once it has written
+  redis.call('ZADD', key, score, probe)
+  at, present = redis.call('ZREVRANK', key, probe), 0
+  redis.call('ZREM', key, probe)
 end
 local from, to = at + present, math.min(at + present + limit, stop)
 if ARGV[3] == 'up' then from, to = math.max(at - limit, first), at end
