@@ -207,16 +207,26 @@ func (g *group) saveLists(lists []feed.ListChange) {
 
 // trim deletes the oldest records of each list that outgrew its cap.
 func (g *group) trim() {
-	excess := map[feed.Kind][]string{}
-	for list, count := range g.overfull {
-		if kind := list.Traits().Holds; count > 0 {
-			excess[kind] = append(excess[kind], g.search(
-				`SELECT member FROM entries WHERE list = $1 AND time_score IS NOT NULL ORDER BY time_score, member LIMIT CAST($2 AS bigint)`,
-				string(list), count)...)
+	byExcess := map[int][]feed.List{}
+	for list, excess := range g.overfull {
+		if excess > 0 {
+			byExcess[excess] = append(byExcess[excess], list)
+		}
+	}
+	oldest := map[feed.Kind][]string{}
+	for excess, lists := range byExcess {
+		var found map[feed.List]Slice
+		if g.proceed() {
+			found, g.err = g.store.scanEntries(g.ctx, g.sql, feed.Scan{Sort: feed.ByTime, Ascending: true, Limit: excess}, lists)
+		}
+		for list, slice := range found {
+			for _, entry := range slice.Entries {
+				oldest[list.Traits().Holds] = append(oldest[list.Traits().Holds], entry.Member)
+			}
 		}
 	}
 	tx := &Tx{group: g}
-	for kind, keys := range excess {
+	for kind, keys := range oldest {
 		tx.DeleteAll(kind, keys)
 	}
 	tx.accept()

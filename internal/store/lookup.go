@@ -23,7 +23,9 @@ func (s *Store) Lookup(ctx context.Context, lookup feed.Lookup) ([]feed.Sighting
 			OVER (PARTITION BY list ORDER BY score DESC, member DESC) AS bigint)`
 	}
 	query = `SELECT list, size, head, member, score, ` + above + ` FROM (` + query + `) f`
-	distinct := func(texts []string) any { return s.dialect.textSetArg(slices.Compact(slices.Sorted(slices.Values(texts)))) }
+	distinct := func(texts []string) any {
+		return s.dialect.textSetArg(slices.Compact(slices.Sorted(slices.Values(texts))))
+	}
 
 	found := make(map[feed.List]feed.Sighting, len(lookup.Lists))
 	err := s.eachRow(ctx, s.readers, query, []any{distinct(listNames(lookup.Lists)), distinct(lookup.Members)}, func(rows *sql.Rows) error {

@@ -32,7 +32,7 @@ func (s *Store) Scan(ctx context.Context, scans []feed.Scan) ([]Slice, error) {
 	}
 	answers := make(map[feed.Scan]Slice, len(scans))
 	for scan, lists := range alike {
-		found, err := s.scanEntries(ctx, scan, lists)
+		found, err := s.scanEntries(ctx, s.readers, scan, lists)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +82,7 @@ func (k keyset) packed(source string) string {
 }
 
 // scanEntries reads live entries. With AsOf, it leaves out those set since.
-func (s *Store) scanEntries(ctx context.Context, scan feed.Scan, lists []feed.List) (map[feed.List]Slice, error) {
+func (s *Store) scanEntries(ctx context.Context, q querier, scan feed.Scan, lists []feed.List) (map[feed.List]Slice, error) {
 	k, from := keysetOf(scan)
 	args := []any{s.dialect.textSetArg(listNames(lists)), from.Score, from.Member, scan.Limit, scan.Skip}
 	ahead := `entries WHERE list = wanted.value AND ` + k.ahead
@@ -105,7 +105,7 @@ func (s *Store) scanEntries(ctx context.Context, scan feed.Scan, lists []feed.Li
 		FROM state s CROSS JOIN ` + s.dialect.textSet("$1", "wanted") + ` LEFT JOIN lists l ON l.name = wanted.value`
 
 	found := make(map[feed.List]Slice, len(lists))
-	err := s.eachRow(ctx, s.readers, query, args, func(rows *sql.Rows) error {
+	err := s.eachRow(ctx, q, query, args, func(rows *sql.Rows) error {
 		var list, packed string
 		slice := Slice{Slice: feed.Slice{Counted: counted}}
 		err := rows.Scan(&list, &slice.Total, &slice.Version, &slice.Position, &slice.horizon, &slice.Behind, &packed)
@@ -165,7 +165,7 @@ func (s *Store) freeze(ctx context.Context, scan feed.Scan, slice Slice) (Slice,
 // thaw continues in the live order a walk whose own is no longer on record.
 func (s *Store) thaw(ctx context.Context, scan feed.Scan) (Slice, error) {
 	scan.AsOf, scan.Count = 0, true
-	found, err := s.scanEntries(ctx, scan, []feed.List{scan.List})
+	found, err := s.scanEntries(ctx, s.readers, scan, []feed.List{scan.List})
 	return found[scan.List], err
 }
 
