@@ -26,6 +26,9 @@ type dialect struct {
 	// inTextSet tests membership of such a parameter, in a way that an index can answer.
 	inTextSet func(parameter string) string
 
+	// bytewise makes a value of a textSet sort as keys do.
+	bytewise string
+
 	// rowSource is a SELECT of rows with these column types, which execRows binds.
 	rowSource func(types []string) string
 	execRows  func(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error

@@ -51,21 +51,19 @@ func (g *group) nextCommit() *feed.Commit {
 }
 
 func (g *group) saveRecords(rows []*row) {
-	saved, deleted := map[feed.Kind][][]any{}, map[feed.Kind][][]any{}
+	saved, deleted := map[feed.Kind][][]any{}, map[feed.Kind][]string{}
 	for _, r := range rows {
 		if kind := r.ref.Kind; r.accepted != nil {
 			saved[kind] = append(saved[kind], valuesOf(r.accepted))
 		} else {
-			deleted[kind] = append(deleted[kind], []any{r.ref.Key})
+			deleted[kind] = append(deleted[kind], r.ref.Key)
 		}
 	}
 	for kind, values := range saved {
 		g.execRows(values, tables[kind].upsert)
 	}
 	for kind, keys := range deleted {
-		g.execRows(keys, func(d *dialect) string {
-			return `DELETE FROM ` + tables[kind].name + ` WHERE key IN (` + d.rowSource([]string{textColumn}) + `)`
-		})
+		g.exec(`DELETE FROM `+tables[kind].name+` WHERE key `+g.store.dialect.inTextSet("$1"), g.store.dialect.textSetArg(keys))
 	}
 }
 
@@ -178,7 +176,7 @@ func (g *group) saveLists(lists []feed.ListChange) {
 		byName[names[i]] = &lists[i]
 	}
 	d := g.store.dialect
-	g.query(`SELECT l.name, l.size, l.version FROM `+d.textSet("$1", "wanted")+` CROSS JOIN lists l WHERE l.name = wanted.value`,
+	g.query(`SELECT name, size, version FROM lists WHERE name `+d.inTextSet("$1"),
 		[]any{d.textSetArg(names)}, func(rows *sql.Rows) error {
 			var name string
 			var size, version int64

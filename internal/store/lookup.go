@@ -8,19 +8,20 @@ import (
 	"zfeed/internal/feed"
 )
 
-// Lookup finds members in lists, by one statement.
+// Lookup looks for one or more members in lists, by one statement.
 func (s *Store) Lookup(ctx context.Context, lookup feed.Lookup) ([]feed.Sighting, error) {
 	score, above := scoreColumns[lookup.Sort], `0`
-	query := `SELECT wanted.value AS list, coalesce(l.size, 0) AS size, s.head, coalesce(e.member, '') AS member, coalesce(e.` + score + `, 0) AS score
+	query := `SELECT wanted.value AS list, coalesce(l.size, 0) AS size, s.head, sought.value` + s.dialect.bytewise + ` AS member,
+			(SELECT ` + score + ` FROM entries WHERE list = wanted.value AND member = sought.value) AS score
 		FROM state s CROSS JOIN ` + s.dialect.textSet("$1", "wanted") + ` LEFT JOIN lists l ON l.name = wanted.value
-		LEFT JOIN entries e ON e.list = wanted.value AND e.member ` + s.dialect.inTextSet("$2")
+		CROSS JOIN ` + s.dialect.textSet("$2", "sought")
 	if lookup.Count {
 		// Each member counts only as far as the one found above it, so a page of ranks costs as much as one.
 		query = `SELECT *, lag(score, 1, 9223372036854775807) OVER downward AS last_score, lag(member, 1, '') OVER downward AS last_member
-			FROM (` + query + `) found WINDOW downward AS (PARTITION BY list ORDER BY score DESC, member DESC)`
-		above = `CAST(sum(CASE WHEN member = '' THEN 0 ELSE (SELECT count(*) FROM entries a WHERE a.list = f.list AND a.` + score + ` IS NOT NULL
+			FROM (` + query + `) found WINDOW downward AS (PARTITION BY list ORDER BY score DESC NULLS LAST, member DESC)`
+		above = `CAST(sum(CASE WHEN score IS NULL THEN 0 ELSE (SELECT count(*) FROM entries a WHERE a.list = f.list AND a.` + score + ` IS NOT NULL
 			AND (a.` + score + `, a.member) > (f.score, f.member) AND (a.` + score + `, a.member) <= (f.last_score, f.last_member)) END)
-			OVER (PARTITION BY list ORDER BY score DESC, member DESC) AS bigint)`
+			OVER (PARTITION BY list ORDER BY score DESC NULLS LAST, member DESC) AS bigint)`
 	}
 	query = `SELECT list, size, head, member, score, ` + above + ` FROM (` + query + `) f`
 	distinct := func(texts []string) any {
@@ -32,16 +33,17 @@ func (s *Store) Lookup(ctx context.Context, lookup feed.Lookup) ([]feed.Sighting
 		var list feed.List
 		var sighting feed.Sighting
 		var member string
-		var place feed.Place
-		if err := rows.Scan(&list, &sighting.Total, &sighting.Position, &member, &place.Score, &place.Above); err != nil {
+		var score sql.NullInt64
+		var above int
+		if err := rows.Scan(&list, &sighting.Total, &sighting.Position, &member, &score, &above); err != nil {
 			return err
 		}
 		if _, seen := found[list]; !seen {
 			sighting.Places = map[string]feed.Place{}
 			found[list] = sighting
 		}
-		if member != "" {
-			found[list].Places[member] = place
+		if score.Valid {
+			found[list].Places[member] = feed.Place{Score: score.Int64, Above: above}
 		}
 		return nil
 	})

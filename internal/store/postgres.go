@@ -20,6 +20,8 @@ import (
 
 // Every statement of a server walks an index. Left to its statistics, the
 // planner scans tables that were small when last analyzed, and replans each call.
+// For the same reason statements prefer a scalar subquery to a join: lists range from one entry
+// to millions, and a join planned for the average one may read a whole list.
 const indexPlans = `SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_seqscan = off;
 	SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_sort = off;`
 
@@ -66,6 +68,7 @@ var postgresDialect = dialect{
 		return db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	},
 	forUpdate: " FOR UPDATE",
+	bytewise:  ` COLLATE "C"`,
 	snapshot: func(ctx context.Context, db *sql.DB) (*sql.Tx, error) {
 		return db.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true})
 	},

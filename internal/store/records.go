@@ -60,7 +60,7 @@ func (s *Store) records(ctx context.Context, q querier, refs []feed.Ref) ([]feed
 		if keys[kind] == nil {
 			continue
 		}
-		query := `SELECT ` + t.selected + ` FROM ` + s.dialect.textSet("$1", "wanted") + ` CROSS JOIN ` + t.name + ` t WHERE t.key = wanted.value`
+		query := `SELECT ` + t.selected + ` FROM ` + t.name + ` t WHERE t.key ` + s.dialect.inTextSet("$1")
 		err := s.eachRecord(ctx, q, kind, query, []any{s.dialect.textSetArg(keys[kind])}, func(record feed.Record) error {
 			found[record.ID()] = record
 			return nil

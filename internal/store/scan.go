@@ -75,9 +75,17 @@ func keysetOf(scan feed.Scan) (keyset, feed.Entry) {
 	return k, from
 }
 
+// joinLines aggregates text that has no line breaks.
+func joinLines(expression string) string { return "string_agg(" + expression + ", '\n')" }
+
+// exists is EXISTS with an order, which holds the planner to the score's index.
+func (k keyset) exists(source string) string {
+	return `(SELECT 1 FROM ` + source + ` ORDER BY ` + k.order + ` LIMIT 1) IS NOT NULL`
+}
+
 // packed selects up to $4 entries after $5 as one text value, since SQLite has no lateral join.
 func (k keyset) packed(source string) string {
-	return `coalesce((SELECT string_agg(score || ' ' || member, '` + "\n" + `') FROM (SELECT ` + k.score + ` AS score, member FROM ` + source +
+	return `coalesce((SELECT ` + joinLines(`score || ' ' || member`) + ` FROM (SELECT ` + k.score + ` AS score, member FROM ` + source +
 		` ORDER BY ` + k.order + ` LIMIT CAST($4 AS bigint) OFFSET CAST($5 AS bigint)) page), '')`
 }
 
@@ -87,12 +95,12 @@ func (s *Store) scanEntries(ctx context.Context, q querier, scan feed.Scan, list
 	args := []any{s.dialect.textSetArg(listNames(lists)), from.Score, from.Member, scan.Limit, scan.Skip}
 	ahead := `entries WHERE list = wanted.value AND ` + k.ahead
 	behind := `entries WHERE list = wanted.value AND ` + k.behind
-	someBehind := `EXISTS (SELECT 1 FROM ` + behind + `)`
+	someBehind := k.exists(behind)
 	if scan.AsOf != 0 {
 		args, ahead = append(args, scan.AsOf), ahead+` AND since <= $6`
 		// The anchor itself usually settles it, which saves passing over entries that moved.
 		someBehind = `EXISTS (SELECT 1 FROM entries WHERE list = wanted.value AND member = $3 AND born <= $6)
-			THEN 1 WHEN EXISTS (SELECT 1 FROM ` + behind + ` AND since <= $6)`
+			THEN 1 WHEN ` + k.exists(behind+` AND since <= $6`)
 	}
 	counted := scan.Count && scan.AsOf == 0
 	countBehind := `CASE WHEN ` + someBehind + ` THEN 1 ELSE 0 END`
@@ -140,10 +148,10 @@ func (s *Store) freeze(ctx context.Context, scan feed.Scan, slice Slice) (Slice,
 		reach = slice.Entries[scan.Limit-1]
 	}
 	past := `past_entries p WHERE list = $1 AND since <= $6 AND replaced_at > $6
-		AND EXISTS (SELECT 1 FROM entries e WHERE e.list = p.list AND e.member = p.member AND e.born <= $6) AND `
+		AND (SELECT born FROM entries e WHERE e.list = p.list AND e.member = p.member) <= $6 AND `
 	someBehind := `0`
 	if scan.Anchored() && slice.Behind == 0 {
-		someBehind = `CASE WHEN EXISTS (SELECT 1 FROM ` + past + k.behind + `) THEN 1 ELSE 0 END`
+		someBehind = `CASE WHEN ` + k.exists(past+k.behind) + ` THEN 1 ELSE 0 END`
 	}
 	query := `SELECT horizon, ` + someBehind + `, ` + k.packed(past+k.ahead+` AND (`+k.score+`, member)`+within+`($7, $8)`) + ` FROM state`
 	args := []any{string(scan.List), from.Score, from.Member, scan.Limit, 0, scan.AsOf, reach.Score, reach.Member}

@@ -106,8 +106,7 @@ func (tx *Tx) accept() {
 // it sees earlier writes, but this one's changes only in an import.
 func (tx *Tx) Members(lists ...feed.List) []string {
 	d := tx.group.store.dialect
-	return tx.search(`SELECT e.member FROM `+d.textSet("$1", "wanted")+` CROSS JOIN entries e WHERE e.list = wanted.value`,
-		d.textSetArg(listNames(lists)))
+	return tx.search(`SELECT member FROM entries WHERE list `+d.inTextSet("$1"), d.textSetArg(listNames(lists)))
 }
 
 // VotesOn returns the keys of the votes on some subjects.
@@ -118,8 +117,12 @@ func (tx *Tx) VotesOn(subjects ...feed.Ref) []string {
 	}
 	// A vote's key is its subject, a control character, then the voter.
 	d := tx.group.store.dialect
-	return tx.search(`SELECT v.key FROM `+d.textSet("$1", "wanted")+` CROSS JOIN votes v WHERE v.key > wanted.value AND v.key < wanted.value || ' '`,
-		d.textSetArg(prefixes))
+	var keys []string
+	for _, lines := range tx.search(`SELECT coalesce((SELECT `+joinLines("v.key")+` FROM votes v WHERE v.key > wanted.value AND v.key < wanted.value || ' '), '')
+		FROM `+d.textSet("$1", "wanted"), d.textSetArg(prefixes)) {
+		keys = append(keys, feed.SplitLines(lines)...)
+	}
+	return keys
 }
 
 // Oldest returns the earliest members of a list: all that are older than
