@@ -12,7 +12,7 @@ import (
 const (
 	// Batches are sized to hold the write lock for about batchTime, and leave
 	// it free for batchPause, in which a running server's writer takes its turn.
-	batchTime  = 250 * time.Millisecond
+	batchTime  = 400 * time.Millisecond
 	batchPause = 8 * time.Millisecond
 
 	minBatchRows, firstBatchRows, maxBatchRows = 50, 250, 10_000
