@@ -11,6 +11,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -22,10 +23,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"zfeed/internal/feed"
+	"zfeed/internal/ledger"
 	"zfeed/internal/store"
 )
 
-var largeImport = flag.Int("posts", 1_000_000, "posts in BenchmarkImportPosts' larger import; the smaller has a tenth")
+var largeImport = flag.Int("posts", 1_000_000, "posts in the benchmarks' larger import; the smaller has a tenth")
 
 // BenchmarkImportPosts imports two sizes of JSON Lines into SQLite, each in a
 // process of its own, and inserts the larger one's rows by plain SQL.
@@ -43,6 +45,30 @@ func BenchmarkImportPosts(b *testing.B) {
 		assert.LessOrEqual(b, growth, 13.0)
 		assert.LessOrEqual(b, overhead, 3.0)
 		assert.Less(b, max(smallMB, largeMB), 300.0)
+	}
+}
+
+// BenchmarkWritesBesideAnImport times a server's writes, ten a second, while another process imports the larger size.
+func BenchmarkWritesBesideAnImport(b *testing.B) {
+	for b.Loop() {
+		path := filepath.Join(b.TempDir(), "zfeed.db")
+		server, command, ended := open(b, store.Options{Path: path}), postsImport(b, path, *largeImport), make(chan error, 1)
+		began := time.Now()
+		go func() { ended <- command.Run() }()
+		var longest time.Duration
+		for i := 0; len(ended) == 0; i++ {
+			start := time.Now()
+			server.write(func(tx *store.Tx) error {
+				ledger.SavePost(tx, &feed.Post{Key: fmt.Sprint("live", i), Title: "Live", AuthorKey: "user0"}, nil)
+				return nil
+			})
+			longest = max(longest, time.Since(start))
+			time.Sleep(100 * time.Millisecond)
+		}
+		require.NoError(b, <-ended)
+		b.ReportMetric(time.Since(began).Seconds(), "import-s")
+		b.ReportMetric(longest.Seconds(), "longest-write-s")
+		assert.LessOrEqual(b, longest, time.Second)
 	}
 }
 
@@ -65,11 +91,11 @@ func samplePosts(count int) iter.Seq2[int, *feed.Post] {
 	}
 }
 
-func timeImport(b *testing.B, count int) (elapsed time.Duration, peakMB float64) {
-	dir := b.TempDir()
-	file, err := os.Create(filepath.Join(dir, "posts.jsonl"))
+// postsImport returns a command that imports count posts into the SQLite file at path.
+func postsImport(b *testing.B, path string, count int) *exec.Cmd {
+	file, err := os.Create(filepath.Join(b.TempDir(), "posts.jsonl"))
 	require.NoError(b, err)
-	defer file.Close()
+	b.Cleanup(func() { _ = file.Close() })
 	out := bufio.NewWriter(file)
 	for _, p := range samplePosts(count) {
 		require.NoError(b, json.NewEncoder(out).Encode(map[string]any{
@@ -81,8 +107,13 @@ func timeImport(b *testing.B, count int) (elapsed time.Duration, peakMB float64)
 	_, err = file.Seek(0, 0)
 	require.NoError(b, err)
 
-	command := child(b, filepath.Join(dir, "zfeed.db"), "posts")
+	command := child(b, path, "posts")
 	command.Stdin = file
+	return command
+}
+
+func timeImport(b *testing.B, count int) (elapsed time.Duration, peakMB float64) {
+	command := postsImport(b, filepath.Join(b.TempDir(), "zfeed.db"), count)
 	start := time.Now()
 	require.NoError(b, command.Run())
 	return time.Since(start), float64(command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) * 1024 / 1e6

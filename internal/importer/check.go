@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"hash/crc32"
 	"io"
 
 	"zfeed/internal/feed"
@@ -80,8 +79,6 @@ func (im *importer) checkBatch(ctx context.Context, j *job, batch []*entry) erro
 		switch record := e.record.(type) {
 		case *feed.Comment:
 			return im.spoolComment(db, record, item)
-		case *feed.Post:
-			item.Cluster = clusterOf(record.AuthorKey)
 		case *feed.WatchEntry:
 			item.Priority = int64(record.WatchedAt)
 		}
@@ -92,9 +89,6 @@ func (im *importer) checkBatch(ctx context.Context, j *job, batch []*entry) erro
 	}
 	return db.err
 }
-
-// clusterOf spreads keys evenly over the clusters.
-func clusterOf(key string) uint8 { return uint8(crc32.ChecksumIEEE([]byte(key))) }
 
 // reject skips an invalid row if it may, and otherwise returns what is wrong with it.
 func (im *importer) reject(j *job, e *entry) error {

@@ -55,7 +55,7 @@ func count(tx *store.Tx, comment *feed.Comment, by int) {
 
 // rehome gives comments another subject, or their subject's new privacy.
 func rehome(tx *store.Tx, keys []string, subject feed.Ref, privateChannel string) {
-	prefetchWithAuthors(tx, store.Refs(feed.KindComment, keys))
+	PrefetchWithAuthors(tx, store.Refs(feed.KindComment, keys))
 	for _, key := range keys {
 		if comment := store.Get[feed.Comment](tx, key); comment != nil {
 			comment.SubjectRef, comment.PrivateChannel = subject, privateChannel

@@ -35,17 +35,23 @@ func remove(tx *store.Tx, kind feed.Kind, keys ...string) {
 	}
 	refs := store.Refs(kind, keys)
 	tx.DeleteAll(feed.KindVote, tx.VotesOn(refs...))
-	prefetchWithAuthors(tx, refs)
+	PrefetchWithAuthors(tx, refs)
 	for _, ref := range refs {
 		revokeCredit(tx, ref)
 		tx.Delete(ref)
 	}
 }
 
-func prefetchWithAuthors(tx *store.Tx, refs []feed.Ref) {
+// PrefetchWithAuthors reads records, and the users whose karma a change to them would move.
+func PrefetchWithAuthors(tx *store.Tx, refs []feed.Ref) {
 	tx.Prefetch(refs...)
 	var authors []string
+	seen := map[feed.Ref]bool{}
 	for _, ref := range refs {
+		if ref.Kind != feed.KindPost && ref.Kind != feed.KindComment || seen[ref] {
+			continue
+		}
+		seen[ref] = true
 		if credited, ok := tx.Get(ref).(feed.Credited); ok {
 			author, _ := credited.Credit()
 			authors = append(authors, author)

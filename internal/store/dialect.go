@@ -29,7 +29,7 @@ type dialect struct {
 	// bytewise makes a value of a textSet sort as keys do.
 	bytewise string
 
-	// rowSource is a SELECT of rows with these column types, which execRows binds.
+	// rowSource is a query of the rows that execRows binds, with columns of these types named column1, column2 and so on.
 	rowSource func(types []string) string
 	execRows  func(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error
 

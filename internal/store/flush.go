@@ -41,7 +41,11 @@ func (g *group) flush() {
 	}
 }
 
+// nextCommit adds a commit to the transaction. A reset needs only one.
 func (g *group) nextCommit() *feed.Commit {
+	if g.reset && len(g.commits) > 0 {
+		return g.commits[0]
+	}
 	commit := &feed.Commit{Mark: feed.Mark{Position: g.head.Position + 1, Stamp: rand.Int64()}, Follows: g.head.Stamp, Reset: g.reset}
 	g.head, g.commits = commit.Mark, append(g.commits, commit)
 	if g.reset {
@@ -114,57 +118,6 @@ func scoresOf(listing feed.Listing, voteWeight int) *feed.Scores {
 	return kept
 }
 
-func (g *group) saveEntries(lists []feed.ListChange) {
-	var added, retimed, rescored, replaced, removed [][]any
-	position := any(g.head.Position)
-	for _, change := range lists {
-		list, traits := any(string(change.List)), change.List.Traits()
-		for _, item := range change.Items {
-			if item.New == nil {
-				removed = append(removed, []any{list, item.Member})
-				continue
-			}
-			entry := []any{list, item.Member, nil, nil, nil, position, position}
-			for _, sort := range traits.Sorts {
-				entry[2+sort] = item.New[sort]
-			}
-			switch {
-			case item.Old == nil:
-				added = append(added, entry)
-				continue
-			case *item.Old == *item.New:
-				continue
-			case item.Reorders(feed.ByTime):
-				retimed = append(retimed, entry)
-			default:
-				rescored = append(rescored, entry)
-			}
-			if !g.reset {
-				replaced = append(replaced, []any{list, item.Member, position, traits.TimeMoves})
-			}
-		}
-	}
-	g.execRows(replaced, func(d *dialect) string {
-		return `INSERT INTO past_entries SELECT r.c3, e.list, e.member, CASE WHEN r.c4 THEN e.time_score END, e.vote_score, e.heat_score, e.since
-			FROM (` + d.rowSource([]string{textColumn, textColumn, intColumn, boolColumn}) + `) r
-			CROSS JOIN entries e WHERE e.list = r.c1 AND e.member = r.c2`
-	})
-	g.execRows(removed, func(d *dialect) string {
-		return `DELETE FROM entries WHERE (list, member) IN (` + d.rowSource([]string{textColumn, textColumn}) + `)`
-	})
-	// SQLite rewrites the index of every column that is assigned, so a vote leaves the time alone.
-	const rescore = ` ON CONFLICT (list, member) DO UPDATE SET vote_score = excluded.vote_score, heat_score = excluded.heat_score, since = excluded.since`
-	g.execRows(added, insertEntries(``))
-	g.execRows(rescored, insertEntries(rescore))
-	g.execRows(retimed, insertEntries(rescore+`, time_score = excluded.time_score`))
-}
-
-func insertEntries(onConflict string) func(*dialect) string {
-	return func(d *dialect) string {
-		return `INSERT INTO entries ` + d.rowSource([]string{textColumn, textColumn, intColumn, intColumn, intColumn, intColumn, intColumn}) + onConflict
-	}
-}
-
 // saveLists fills in each change's Size and Prior, and stores them.
 func (g *group) saveLists(lists []feed.ListChange) {
 	if len(lists) == 0 {
@@ -211,10 +164,11 @@ func (g *group) trim() {
 			byExcess[excess] = append(byExcess[excess], list)
 		}
 	}
+	clear(g.overfull)
 	oldest := map[feed.Kind][]string{}
 	for excess, lists := range byExcess {
 		var found map[feed.List]Slice
-		if g.proceed() {
+		if g.saveBacklog(); g.proceed() {
 			found, g.err = g.store.scanEntries(g.ctx, g.sql, feed.Scan{Sort: feed.ByTime, Ascending: true, Limit: excess}, lists)
 		}
 		for list, slice := range found {

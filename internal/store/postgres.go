@@ -80,7 +80,7 @@ var postgresDialect = dialect{
 	rowSource: func(types []string) string {
 		arrays, columns := make([]string, len(types)), make([]string, len(types))
 		for i, columnType := range types {
-			arrays[i], columns[i] = fmt.Sprintf("$%d::%s[]", i+1, columnType), fmt.Sprint("c", i+1)
+			arrays[i], columns[i] = fmt.Sprintf("$%d::%s[]", i+1, columnType), fmt.Sprint("column", i+1)
 		}
 		return "SELECT * FROM unnest(" + strings.Join(arrays, ", ") + ") given(" + strings.Join(columns, ", ") + ")"
 	},

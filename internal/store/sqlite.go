@@ -20,7 +20,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-func (s *Store) connectSQLite(path string) error {
+func (s *Store) connectSQLite(ctx context.Context, path string) error {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
@@ -30,6 +30,9 @@ func (s *Store) connectSQLite(path string) error {
 	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = file.Close()
 	} else if !errors.Is(err, os.ErrExist) {
+		return fmt.Errorf("open the database: %w", err)
+	}
+	if s.presence, err = announcePresence(ctx, path); err != nil {
 		return fmt.Errorf("open the database: %w", err)
 	}
 	pool := func(size int, pragmas ...string) *sql.DB {
@@ -77,13 +80,8 @@ var sqliteDialect = dialect{
 		array, _ := json.Marshal(texts)
 		return string(array)
 	},
-	rowSource: func(types []string) string {
-		columns := make([]string, len(types))
-		for i := range types {
-			columns[i] = fmt.Sprintf("?%d AS c%[1]d", i+1)
-		}
-		return "SELECT " + strings.Join(columns, ", ") + " WHERE true"
-	},
+	// Given a SELECT, even of one row, SQLite would copy each page that the statement changes in case it failed part way.
+	rowSource: func(types []string) string { return "VALUES (?" + strings.Repeat(", ?", len(types)-1) + ")" },
 	execRows: func(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error {
 		ctx = context.WithoutCancel(ctx) // the driver starts a goroutine for each statement that could be cancelled
 		for _, row := range rows {

@@ -43,6 +43,7 @@ type Store struct {
 	dialect *dialect
 	// The log has connections of its own, so that busy readers cannot make it look unreachable.
 	readers, writer, follower *sql.DB
+	presence                  *presence
 	// failedAt is when SQL was last found unavailable, in Unix microseconds.
 	failedAt atomic.Int64
 
@@ -70,7 +71,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if options.URL != "" {
 		err = s.connectPostgres(options.URL)
 	} else {
-		err = s.connectSQLite(options.Path)
+		err = s.connectSQLite(ctx, options.Path)
 	}
 	if err != nil {
 		return nil, err
@@ -116,7 +117,7 @@ func (s *Store) OnCommit(listen func(head feed.Mark, commits []*feed.Commit)) { 
 // Close waits for the transaction in progress and disconnects.
 func (s *Store) Close() error {
 	s.writes.Close()
-	return errors.Join(s.follower.Close(), s.readers.Close(), s.writer.Close())
+	return errors.Join(s.follower.Close(), s.readers.Close(), s.writer.Close(), s.presence.leave())
 }
 
 // querier is a pool or a transaction.

@@ -143,7 +143,8 @@ func (tx *Tx) search(query string, args ...any) []string {
 }
 
 func (g *group) search(query string, args ...any) (found []string) {
-	if g.flush(); g.proceed() {
+	g.flush()
+	if g.saveBacklog(); g.proceed() {
 		found, g.err = g.store.texts(g.ctx, g.sql, query, args...)
 	}
 	return found

@@ -96,12 +96,6 @@ func (tx *Tx) attempt(change func(*Tx) error) (err error) {
 	return err
 }
 
-// Import runs change in a transaction of its own, and logs a reset instead of
-// what changed: caches start afresh, and walks and subscriptions restart.
-func (s *Store) Import(ctx context.Context, change func(*Tx) error) error {
-	return s.transact(ctx, true, func(g *group) error { return (&Tx{group: g}).attempt(change) })
-}
-
 // A group is one SQL transaction that holds the log's lock.
 type group struct {
 	store *Store
@@ -121,6 +115,7 @@ type group struct {
 	dirty []*row
 	// overfull holds how many entries each capped list must lose.
 	overfull map[feed.List]int
+	backlog  backlog
 }
 
 func (s *Store) transact(ctx context.Context, reset bool, run func(*group) error) error {
@@ -144,6 +139,7 @@ func (s *Store) transact(ctx context.Context, reset bool, run func(*group) error
 	}
 	g.flush()
 	g.trim()
+	g.saveBacklog()
 	g.saveLog()
 	if len(g.commits) > 0 || g.horizon != horizon {
 		g.exec(`UPDATE state SET head = $1, stamp = $2, horizon = $3, vote_weight = $4`, g.head.Position, g.head.Stamp, g.horizon, g.voteWeight)

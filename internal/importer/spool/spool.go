@@ -18,7 +18,7 @@ PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -16384;
 CREATE TABLE item (
 	id INTEGER PRIMARY KEY, shelf INTEGER, key TEXT, line INTEGER, priority INTEGER, is_new INTEGER,
-	cluster INTEGER, thread TEXT, parent TEXT, data BLOB);
+	thread TEXT, parent TEXT, data BLOB);
 CREATE UNIQUE INDEX item_key ON item (shelf, key);
 CREATE INDEX item_parent ON item (shelf, parent) WHERE parent <> '';
 CREATE TABLE queue (position INTEGER PRIMARY KEY, id INTEGER);
@@ -34,8 +34,6 @@ type Item struct {
 	Priority int64
 	// IsNew is set if the item's record is not yet stored.
 	IsNew bool
-	// Cluster is equal for items that are cheaper to write together.
-	Cluster uint8
 	// Parent is the key of an item that must come first, or "". Both must have the same Thread.
 	Thread, Parent string
 	// Data is nil for an item that only links others, and takes its parent's Thread.
@@ -70,7 +68,7 @@ func (s *Spool) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	s.put, err = s.conn.PrepareContext(ctx, `
-		INSERT INTO item (shelf, key, line, priority, is_new, cluster, thread, parent, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+		INSERT INTO item (shelf, key, line, priority, is_new, thread, parent, data) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (shelf, key) DO UPDATE SET line = excluded.line, priority = excluded.priority, thread = excluded.thread,
 			parent = excluded.parent, data = excluded.data
 		WHERE excluded.priority >= priority`)
@@ -108,7 +106,7 @@ func (s *Spool) Put(shelf Shelf, item Item) error {
 		data = item.Data
 	}
 	_, err := s.put.ExecContext(context.Background(),
-		shelf, item.Key, item.Line, item.Priority, item.IsNew, item.Cluster, item.Thread, item.Parent, data)
+		shelf, item.Key, item.Line, item.Priority, item.IsNew, item.Thread, item.Parent, data)
 	return failed(err)
 }
 
@@ -128,38 +126,31 @@ type Span struct {
 	Items, New int
 }
 
-// A long shelf is written in sweeps, each through some of the clusters in the
-// order they were put. Posts come in order of time but are also listed by author;
-// in one sweep over all authors, every post would dirty pages of its own.
-const itemsPerSweep, maxSweeps = 60_000, 24
-
 // Seal ends a shelf and orders it, parents first. An item that no chain of
 // parents leads to is removed, and given to orphan with whether its parent was put.
 func (s *Spool) Seal(ctx context.Context, shelf Shelf, orphan func(item Item, parentPut bool) error) (Span, error) {
 	var span Span
-	var put int
-	err := s.conn.QueryRowContext(ctx, `
-		SELECT coalesce(max(position), 0) + 1, (SELECT count(*) FROM item NOT INDEXED WHERE shelf = ? AND data IS NOT NULL) FROM queue`,
-		shelf).Scan(&span.first, &put)
-	if err != nil {
+	if err := s.conn.QueryRowContext(ctx, `SELECT coalesce(max(position), 0) + 1 FROM queue`).Scan(&span.first); err != nil {
 		return span, failed(err)
 	}
 	// An item has one parent and a root is reached from none, so each comes once and a cycle never does.
-	_, err = s.conn.ExecContext(ctx, `
-		WITH RECURSIVE reached (sweep, id, key, thread, has_data) AS (
-			SELECT cluster * ?2 / 256, id, key, thread, data IS NOT NULL FROM item NOT INDEXED WHERE shelf = ?1 AND parent = ''
+	_, err := s.conn.ExecContext(ctx, `
+		WITH RECURSIVE reached (id, key, thread, has_data) AS (
+			SELECT id, key, thread, data IS NOT NULL FROM item NOT INDEXED WHERE shelf = ?1 AND parent = ''
 			UNION ALL
-			SELECT reached.sweep, child.id, child.key, reached.thread, child.data IS NOT NULL
+			SELECT child.id, child.key, reached.thread, child.data IS NOT NULL
 			FROM reached CROSS JOIN item child INDEXED BY item_parent
 			WHERE child.shelf = ?1 AND child.parent = reached.key AND child.parent <> ''
 				AND (child.thread = reached.thread OR child.data IS NULL)
-			ORDER BY 1, 2)
-		INSERT INTO queue (id) SELECT id FROM reached WHERE has_data`, shelf, min(1+put/itemsPerSweep, maxSweeps))
+			ORDER BY 1)
+		INSERT INTO queue (id) SELECT id FROM reached WHERE has_data`, shelf)
 	if err != nil {
 		return span, failed(err)
 	}
-	err = s.conn.QueryRowContext(ctx, `SELECT count(*), coalesce(sum(is_new), 0) FROM queue JOIN item USING (id) WHERE position >= ?`,
-		span.first).Scan(&span.Items, &span.New)
+	var put int
+	err = s.conn.QueryRowContext(ctx, `
+		SELECT count(*), coalesce(sum(is_new), 0), (SELECT count(*) FROM item NOT INDEXED WHERE shelf = ? AND data IS NOT NULL)
+		FROM queue JOIN item USING (id) WHERE position >= ?`, shelf, span.first).Scan(&span.Items, &span.New, &put)
 	if err != nil || put == span.Items {
 		return span, failed(err)
 	}

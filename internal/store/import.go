@@ -1,0 +1,80 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// Import runs change in a transaction of its own, and logs a reset instead of
+// what changed: caches start afresh, and walks and subscriptions restart.
+func (s *Store) Import(ctx context.Context, change func(*Tx) error) error {
+	return s.transact(ctx, true, func(g *group) error { return (&Tx{group: g}).attempt(change) })
+}
+
+// A pace is how a long import divides its work.
+type pace struct {
+	// rows is the size of a step.
+	rows int
+	// A transaction takes steps for a turn. In the pause after it, a process that waits gets in.
+	turn, pause time.Duration
+	// backlogBytes is how much a transaction may put off from one step to the next.
+	backlogBytes int
+}
+
+var (
+	// opening commits after one step, so that a database that cannot be written fails early.
+	opening = pace{rows: 500, pause: sharing.pause}
+	// sharing keeps other writers' waits under a second.
+	sharing = pace{rows: 500, turn: 350 * time.Millisecond, pause: 8 * time.Millisecond}
+	// alone is for when nobody can be waiting to write. A commit writes whole pages, and new
+	// rows join lists all over the indexes, so the fewer the commits, the less is written.
+	alone = pace{rows: 5000, turn: 5 * time.Second, pause: 20 * time.Millisecond, backlogBytes: 24 << 20}
+)
+
+// A Step makes the next part of an import, from up to so many rows of its source, and reports whether more remain.
+type Step func(tx *Tx, rows int) (more bool, err error)
+
+// ImportInSteps is Import for work too long for one transaction: it commits between steps. It makes way
+// for other Stores' writes, but not for this one's. It calls report after steps, whenever that can keep no writer waiting.
+func (s *Store) ImportInSteps(ctx context.Context, step Step, report func()) error {
+	p := opening
+	more, err := s.takeTurn(ctx, p, step)
+	for err == nil {
+		if report(); !more {
+			break
+		}
+		time.Sleep(p.pause)
+		err = s.presence.whetherAlone(ctx, func(isAlone bool) (err error) {
+			next := step
+			if p = sharing; isAlone {
+				p, next = alone, func(tx *Tx, rows int) (bool, error) {
+					defer report()
+					return step(tx, rows)
+				}
+			}
+			more, err = s.takeTurn(ctx, p, next)
+			return err
+		})
+	}
+	return err
+}
+
+func (s *Store) takeTurn(ctx context.Context, p pace, step Step) (more bool, err error) {
+	err = s.Import(ctx, func(tx *Tx) (err error) {
+		for g, start := tx.group, time.Now(); ; {
+			if more, err = step(tx, p.rows); err != nil {
+				return err
+			}
+			g.flush()
+			g.trim()
+			clear(g.rows)
+			if g.backlog.bytes > p.backlogBytes {
+				g.saveBacklog()
+			}
+			if !more || g.err != nil || time.Since(start) >= p.turn {
+				return nil
+			}
+		}
+	})
+	return more, err
+}
