@@ -56,6 +56,7 @@ func BenchmarkWritesBesideAnImport(b *testing.B) {
 		began := time.Now()
 		go func() { ended <- command.Run() }()
 		var longest time.Duration
+		var logMB float64
 		for i := 0; len(ended) == 0; i++ {
 			start := time.Now()
 			server.write(func(tx *store.Tx) error {
@@ -63,12 +64,17 @@ func BenchmarkWritesBesideAnImport(b *testing.B) {
 				return nil
 			})
 			longest = max(longest, time.Since(start))
+			log, err := os.Stat(path + "-wal")
+			require.NoError(b, err)
+			logMB = max(logMB, float64(log.Size())/1e6)
 			time.Sleep(100 * time.Millisecond)
 		}
 		require.NoError(b, <-ended)
 		b.ReportMetric(time.Since(began).Seconds(), "import-s")
 		b.ReportMetric(longest.Seconds(), "longest-write-s")
+		b.ReportMetric(logMB, "peak-WAL-MB")
 		assert.LessOrEqual(b, longest, time.Second)
+		assert.Less(b, logMB, 300.0)
 	}
 }
 

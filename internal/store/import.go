@@ -25,7 +25,7 @@ var (
 	// opening commits after one step, so that a database that cannot be written fails early.
 	opening = pace{rows: 500, pause: sharing.pause}
 	// sharing keeps other writers' waits under a second.
-	sharing = pace{rows: 500, turn: 350 * time.Millisecond, pause: 8 * time.Millisecond}
+	sharing = pace{rows: 500, turn: 250 * time.Millisecond, pause: 8 * time.Millisecond}
 	// alone is for when nobody can be waiting to write. A commit writes whole pages, and new
 	// rows join lists all over the indexes, so the fewer the commits, the less is written.
 	alone = pace{rows: 5000, turn: 5 * time.Second, pause: 20 * time.Millisecond, backlogBytes: 24 << 20}
@@ -76,5 +76,8 @@ func (s *Store) takeTurn(ctx context.Context, p pace, step Step) (more bool, err
 			}
 		}
 	})
-	return more, err
+	if err != nil || !more {
+		return false, err
+	}
+	return true, s.restartWAL(ctx)
 }

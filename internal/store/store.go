@@ -43,7 +43,9 @@ type Store struct {
 	dialect *dialect
 	// The log has connections of its own, so that busy readers cannot make it look unreachable.
 	readers, writer, follower *sql.DB
-	presence                  *presence
+	// Only SQLite has these.
+	checkpointer *sql.DB
+	presence     *presence
 	// failedAt is when SQL was last found unavailable, in Unix microseconds.
 	failedAt atomic.Int64
 
@@ -117,7 +119,11 @@ func (s *Store) OnCommit(listen func(head feed.Mark, commits []*feed.Commit)) { 
 // Close waits for the transaction in progress and disconnects.
 func (s *Store) Close() error {
 	s.writes.Close()
-	return errors.Join(s.follower.Close(), s.readers.Close(), s.writer.Close(), s.presence.leave())
+	var err error
+	if s.checkpointer != nil {
+		err = s.checkpointer.Close()
+	}
+	return errors.Join(err, s.follower.Close(), s.readers.Close(), s.writer.Close(), s.presence.leave())
 }
 
 // querier is a pool or a transaction.
