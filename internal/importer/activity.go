@@ -5,6 +5,7 @@ import (
 
 	"zfeed/internal/feed"
 	"zfeed/internal/importer/source"
+	"zfeed/internal/importer/spool"
 	"zfeed/internal/importer/value"
 	"zfeed/internal/ledger"
 	"zfeed/internal/store"
@@ -22,7 +23,7 @@ func (v votedAt) read(r *rules, cell source.Cell) (err error) {
 }
 
 var votes = kind{
-	name: "votes", stores: feed.KindVote,
+	name: "votes", stores: feed.KindVote, order: spool.ByKey,
 	blank: func(r *rules) feed.Record { return &feed.Vote{CreatedAt: r.now} },
 	fields: func(e *entry) []field {
 		v := e.record.(*feed.Vote)
@@ -59,7 +60,7 @@ var votes = kind{
 }
 
 var watches = kind{
-	name: "watches", stores: feed.KindWatchEntry,
+	name: "watches", stores: feed.KindWatchEntry, order: spool.ByKey,
 	fields: func(e *entry) []field {
 		w := e.record.(*feed.WatchEntry)
 		return []field{
@@ -106,7 +107,7 @@ func saveOwned(tx *store.Tx, e *entry) error {
 
 // A notification may have outlived its comment, so it has no link.
 var notifications = kind{
-	name: "notifications", stores: feed.KindNotification,
+	name: "notifications", stores: feed.KindNotification, order: spool.ByKey,
 	fields: func(e *entry) []field {
 		n := e.record.(*feed.Notification)
 		return []field{

@@ -107,7 +107,7 @@ func (im *importer) seal(ctx context.Context, j *job, read int) (err error) {
 			return err
 		}
 	}
-	j.span, err = im.spool.Seal(ctx, j.kind.shelf(), func(item spool.Item, parentPut bool) error {
+	j.span, err = im.spool.Seal(ctx, j.kind.shelf(), j.kind.order, func(item spool.Item, parentPut bool) error {
 		e := entryOf(item)
 		if e.err = errNoParent; parentPut {
 			e.err = errBadParent

@@ -17,6 +17,8 @@ import (
 type kind struct {
 	name   string
 	stores feed.Kind
+	// order is ByKey where a key begins with what its rows share. A post's votes then rank it once, not once each.
+	order  spool.Order
 	fields func(*entry) []field
 	// blank, if set, makes a new record with defaults other than zero.
 	blank func(*rules) feed.Record

@@ -18,7 +18,7 @@ func (im *importer) writeAll(ctx context.Context) error {
 			return err
 		}
 	}
-	span, err := im.spool.Seal(ctx, deletionShelf, nil)
+	span, err := im.spool.Seal(ctx, deletionShelf, spool.AsPut, nil)
 	if err != nil {
 		return err
 	}

@@ -126,24 +126,33 @@ type Span struct {
 	Items, New int
 }
 
-// Seal ends a shelf and orders it, parents first. An item that no chain of
-// parents leads to is removed, and given to orphan with whether its parent was put.
-func (s *Spool) Seal(ctx context.Context, shelf Shelf, orphan func(item Item, parentPut bool) error) (Span, error) {
+// Order is the order of a shelf's items, but for parents coming first.
+type Order bool
+
+// The orders that a shelf can have.
+const (
+	AsPut Order = false
+	ByKey Order = true
+)
+
+// Seal ends a shelf and orders it. An item that no chain of parents leads
+// to is removed, and given to orphan with whether its parent was put.
+func (s *Spool) Seal(ctx context.Context, shelf Shelf, order Order, orphan func(item Item, parentPut bool) error) (Span, error) {
 	var span Span
 	if err := s.conn.QueryRowContext(ctx, `SELECT coalesce(max(position), 0) + 1 FROM queue`).Scan(&span.first); err != nil {
 		return span, failed(err)
 	}
 	// An item has one parent and a root is reached from none, so each comes once and a cycle never does.
 	_, err := s.conn.ExecContext(ctx, `
-		WITH RECURSIVE reached (id, key, thread, has_data) AS (
-			SELECT id, key, thread, data IS NOT NULL FROM item NOT INDEXED WHERE shelf = ?1 AND parent = ''
+		WITH RECURSIVE reached (place, id, key, thread, has_data) AS (
+			SELECT iif(?2, key, id), id, key, thread, data IS NOT NULL FROM item NOT INDEXED WHERE shelf = ?1 AND parent = ''
 			UNION ALL
-			SELECT child.id, child.key, reached.thread, child.data IS NOT NULL
+			SELECT iif(?2, child.key, child.id), child.id, child.key, reached.thread, child.data IS NOT NULL
 			FROM reached CROSS JOIN item child INDEXED BY item_parent
 			WHERE child.shelf = ?1 AND child.parent = reached.key AND child.parent <> ''
 				AND (child.thread = reached.thread OR child.data IS NULL)
 			ORDER BY 1)
-		INSERT INTO queue (id) SELECT id FROM reached WHERE has_data`, shelf)
+		INSERT INTO queue (id) SELECT id FROM reached WHERE has_data`, shelf, order == ByKey)
 	if err != nil {
 		return span, failed(err)
 	}
