@@ -1,5 +1,5 @@
 // Package batch merges concurrent jobs: whatever arrives while one batch runs
-// forms the next. A lone job never waits for company.
+// forms the next. A job waits for company only in a lingering queue under load.
 package batch
 
 import (

@@ -43,6 +43,13 @@ func (c *importCommand) Validate() error {
 }
 
 func (c *importCommand) Run(in *invocation) error {
+	if _, err := os.Stat(in.dataFile(sqliteFile)); c.DryRun && in.DatabaseURL == "" && errors.Is(err, os.ErrNotExist) {
+		// A dry run must not create the database, so it checks against an empty one elsewhere.
+		if in.Data, err = os.MkdirTemp("", "zfeed-dry-run-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(in.Data)
+	}
 	db, err := in.openStore()
 	if err != nil {
 		return err

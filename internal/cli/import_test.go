@@ -58,3 +58,11 @@ func TestImportAndExportSayWhatIsWrongWithACommandLine(t *testing.T) {
 		assert.Contains(t, output, want, line)
 	}
 }
+
+func TestADryRunCreatesNoDatabase(t *testing.T) {
+	data := filepath.Join(t.TempDir(), "data")
+	code, output := runOn(t, data, "id\nalice\n", "import", "users", "-", "--dry-run")
+	require.Zero(t, code, output)
+	assert.Contains(t, output, "1 added")
+	assert.NoDirExists(t, data)
+}

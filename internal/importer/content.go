@@ -53,7 +53,9 @@ var channels = kind{
 		c.Name = nameOr(c.Name, c.Key)
 	},
 	save: func(tx *store.Tx, e *entry) error {
-		ledger.SaveChannel(tx, e.record.(*feed.Channel))
+		if !ledger.SaveChannel(tx, e.record.(*feed.Channel)) {
+			return errUnfinished
+		}
 		return nil
 	},
 }

@@ -1,7 +1,7 @@
 // Package importer copies records into a store from files and databases, and out again.
 //
 // An import has two passes. The first reads the source once, checks every row
-// and spools the valid ones. The second writes them in short transactions.
+// and spools the valid ones. The second writes them, a batch at a time.
 package importer
 
 import (

@@ -1,8 +1,11 @@
 package importer_test
 
 import (
+	"context"
 	"database/sql"
+	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -79,6 +82,7 @@ func TestAMistakeStopsTheImportBeforeAnythingIsWritten(t *testing.T) {
 		{"videos", "id,channelId,uploadedAt,latitude\nw,car,0,31.2", importer.Options{}, "latitude and longitude must be given together"},
 		{"watches", "userId,videoId,positionSeconds,watchedAt\nbob,gone,1,0", importer.Options{}, "no such video"},
 		{"products", "id,name,price\n1,Brick,\"1,250\"", importer.Options{}, "decimals or thousands"},
+		{"posts", "# Posts\n\n" + `{"id":3,"title":"x","createdAt":0}`, importer.Options{}, "line 3: this looks like JSON, which can have no title"},
 		{"polls", good, importer.Options{}, "the kinds are users"},
 	} {
 		_, err := db.try(c.kind, c.file, c.options)
@@ -134,6 +138,54 @@ func TestUnknownChannelsArePrivateUntilImportedAsPublic(t *testing.T) {
 	db.load("channels", "id,name\ncar,Car")
 	assert.Empty(t, get[feed.Comment](db, "c").Guard())
 	assert.Equal(t, 3, get[feed.User](db, "bob").Karma)
+}
+
+func TestALargeChannelChangesPrivacyInPartsAndIsNeverLessPublicThanAVideo(t *testing.T) {
+	for name, options := range map[string]store.Options{
+		"sqlite": {Path: filepath.Join(t.TempDir(), "zfeed.db")}, "postgres": {URL: testenv.PostgresURL(t)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const videos = 1100
+			db, file := open(t, options), "id,channelId,uploadedAt\n"
+			for i := range videos {
+				file += fmt.Sprintf("%d,car,0\n", i)
+			}
+			db.load("videos", file)
+			db.load("comments", "id,body,videoId,createdAt\nc,Hi,999,0")
+			shown := func() (count int) {
+				require.NoError(t, db.Snapshot(t.Context(), func(snapshot *store.Snapshot) error {
+					_, err := ledger.Audit(snapshot, func(difference string) { t.Error(difference) })
+					return err
+				}))
+				for _, record := range db.all(feed.KindVideo, feed.KindComment) {
+					if record.(feed.Guarded).Guard() == "" {
+						count++
+					}
+				}
+				return count
+			}
+			begin := func(row string) {
+				ctx, interrupt := context.WithCancel(t.Context())
+				defer interrupt()
+				_, err := importer.File(ctx, db.Store, "channels", strings.NewReader(row), afterFirstBatch(interrupt))
+				require.ErrorContains(t, err, "run it again")
+				assert.True(t, get[feed.Channel](db, "car").IsPublic)
+				assert.Positive(t, shown())
+				assert.Less(t, shown(), videos)
+			}
+			const public, private = "id,isPublic\ncar,true", "id,isPublic\ncar,false"
+
+			for _, second := range []string{public, private} {
+				for _, first := range []string{public, private} {
+					db.load("channels", map[string]string{public: private, private: public}[first])
+					begin(first)
+					assert.Equal(t, 1, db.load("channels", second).Updated)
+					assert.Equal(t, second == public, get[feed.Channel](db, "car").IsPublic)
+					assert.Equal(t, map[string]int{public: videos + 1, private: 0}[second], shown())
+				}
+			}
+		})
+	}
 }
 
 func TestAVoteCountsOnceHoweverOftenItIsImported(t *testing.T) {

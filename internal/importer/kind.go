@@ -28,6 +28,7 @@ type kind struct {
 	needs func(*entry) []feed.Ref
 	// link, if set, checks the entry against the records that it refers to.
 	link func(records, *entry) error
+	// save returns errUnfinished to be given the row again in the next batch.
 	save func(*store.Tx, *entry) error
 }
 

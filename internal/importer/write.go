@@ -44,9 +44,9 @@ func (im *importer) write(ctx context.Context, j *job) error {
 // maxSaveTime cuts short a batch whose rows each change many records, as a channel's new privacy does.
 const maxSaveTime = 100 * time.Millisecond
 
-var errCutShort = errors.New("the batch is cut short")
+var errUnfinished = errors.New("work remains for the next batch")
 
-// writeBatch writes at least one of the rows, and returns how many. It resolves them again,
+// writeBatch starts on the rows, and returns how many it finished. It resolves them again,
 // since a running server may have changed their records. One whose post or parent
 // was deleted meanwhile is skipped, as it would have been deleted too.
 func (im *importer) writeBatch(tx *store.Tx, j *job, items []spool.Item) (done int) {
@@ -62,6 +62,9 @@ func (im *importer) writeBatch(tx *store.Tx, j *job, items []spool.Item) (done i
 		if e.err == nil {
 			e.err = j.kind.save(tx, e)
 		}
+		if errors.Is(e.err, errUnfinished) {
+			return e.err
+		}
 		if e.err != nil {
 			j.summary.skip(j.describe(e))
 			if items[done].IsNew {
@@ -71,7 +74,7 @@ func (im *importer) writeBatch(tx *store.Tx, j *job, items []spool.Item) (done i
 			}
 		}
 		if done++; time.Since(start) > maxSaveTime {
-			return errCutShort
+			return errUnfinished
 		}
 		return nil
 	})

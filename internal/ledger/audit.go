@@ -89,6 +89,9 @@ func (a *audit) privacy(record feed.Record) {
 		return
 	case *feed.Video:
 		a.guards[r.ID()], holder = r.Guard(), feed.Ref{Kind: feed.KindChannel, Key: r.ChannelKey}
+		if r.Guard() == r.ChannelKey { // a public channel may hide videos too: see SaveChannel
+			return
+		}
 	case *feed.Comment:
 		holder = r.SubjectRef
 	default:

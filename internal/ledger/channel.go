@@ -5,20 +5,35 @@ import (
 	"zfeed/internal/store"
 )
 
-// SaveChannel stores a channel, and passes a change of privacy on to its videos and their comments.
-func SaveChannel(tx *store.Tx, channel *feed.Channel) {
+// privacyBatch is about how many videos and comments change their privacy in one call.
+const privacyBatch = 1000
+
+// SaveChannel stores a channel, and passes its privacy on to its videos and their comments. If they
+// are many it does some, and must be called again until it has finished. Meanwhile the channel is
+// public and hides the rest, so that no video is ever more public than its channel.
+func SaveChannel(tx *store.Tx, channel *feed.Channel) (finished bool) {
 	stored := store.Get[feed.Channel](tx, channel.Key)
-	tx.Put(channel)
-	if stored == nil || stored.IsPublic == channel.IsPublic {
-		return
+	finished = stored == nil || !stored.IsPublic && !channel.IsPublic || passOnPrivacy(tx, channel)
+	if finished || channel.IsPublic {
+		tx.Put(channel)
 	}
-	keys := tx.Members(feed.ChannelVideos.Of(channel.Key))
+	return finished
+}
+
+func passOnPrivacy(tx *store.Tx, channel *feed.Channel) (finished bool) {
+	keys := tx.Sift(feed.ChannelVideos.Of(channel.Key), feed.PublicVideos.Of(""), !channel.IsPublic, privacyBatch+1)
 	tx.Prefetch(store.Refs(feed.KindVideo, keys)...)
+	changed := 0
 	for _, key := range keys {
+		if changed >= privacyBatch {
+			return false
+		}
 		if video := store.Get[feed.Video](tx, key); video != nil {
-			SaveVideo(tx, video)
+			saveGuarded(tx, video, channel.Guard())
+			changed += 1 + video.CommentCount
 		}
 	}
+	return true
 }
 
 // ensureChannel creates an unknown channel as a private one.

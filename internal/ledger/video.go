@@ -8,7 +8,11 @@ import (
 // SaveVideo stores a video with its channel's privacy, which its comments
 // follow. It creates an unknown channel, as a private one.
 func SaveVideo(tx *store.Tx, video *feed.Video) {
-	video.PrivateChannel = ensureChannel(tx, video.ChannelKey).Guard()
+	saveGuarded(tx, video, ensureChannel(tx, video.ChannelKey).Guard())
+}
+
+func saveGuarded(tx *store.Tx, video *feed.Video, privateChannel string) {
+	video.PrivateChannel = privateChannel
 	stored := store.Get[feed.Video](tx, video.Key)
 	tx.Put(video)
 	if stored != nil && stored.PrivateChannel != video.PrivateChannel {

@@ -109,6 +109,12 @@ func (tx *Tx) Members(lists ...feed.List) []string {
 	return tx.search(`SELECT member FROM entries WHERE list `+d.inTextSet("$1"), d.textSetArg(listNames(lists)))
 }
 
+// Sift returns up to limit members of a list: those that another list has too, or those that it lacks.
+func (tx *Tx) Sift(list, other feed.List, inOther bool, limit int) []string {
+	return tx.search(`SELECT member FROM entries e WHERE list = $1
+		AND ((SELECT 1 FROM entries o WHERE o.list = $2 AND o.member = e.member) IS NOT NULL) = $3 LIMIT $4`, string(list), string(other), inOther, limit)
+}
+
 // VotesOn returns the keys of the votes on some subjects.
 func (tx *Tx) VotesOn(subjects ...feed.Ref) []string {
 	prefixes := make([]string, len(subjects))

@@ -92,6 +92,8 @@ func newCSV(window *window, head []byte, wanted func(string) bool) (Reader, erro
 		return nil, atLine(row.Line, row.Fault)
 	case strings.Contains(strings.Join(header, ""), "\x00"):
 		return nil, atLine(row.Line, errEncoding)
+	case strings.HasPrefix(strings.TrimLeft(header[0], " ["), `{"`):
+		return nil, atLine(row.Line, errors.New("this looks like JSON, which can have no title or comment above it"))
 	}
 	for _, name := range header {
 		r.columns = append(r.columns, strings.TrimSpace(name))
