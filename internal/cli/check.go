@@ -26,11 +26,15 @@ func (checkCommand) Run(in *invocation) error {
 		}
 	}
 	err = db.Snapshot(in.ctx, func(snapshot *store.Snapshot) error {
-		records, err := ledger.Audit(snapshot, report)
-		if err == nil {
-			fmt.Fprintf(in.stdout, "SQL: checked the counts and lists of %d records.\n", records)
+		audited, err := ledger.Audit(snapshot, report)
+		if err != nil {
+			return err
 		}
-		return err
+		fmt.Fprintf(in.stdout, "SQL: checked the counts and lists of %d records.\n", audited.Records)
+		for channel, videos := range audited.Hidden {
+			fmt.Fprintf(in.stdout, "SQL: channel %q is public but hides %d videos. If its import has stopped, run it again.\n", channel, videos)
+		}
+		return nil
 	})
 	if err == nil {
 		err = checkCache(in, db, report)

@@ -144,7 +144,7 @@ func (in *invocation) openStore() (*store.Store, error) {
 	}
 	return store.Open(in.ctx, store.Options{
 		Path: in.dataFile(sqliteFile), URL: in.DatabaseURL,
-		HistoryLimit: in.HistoryLimit, NotificationLimit: in.NotificationLimit, Now: in.now,
+		HistoryLimit: in.HistoryLimit, NotificationLimit: in.NotificationLimit, Now: in.now, Log: in.log,
 	})
 }
 

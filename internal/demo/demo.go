@@ -93,8 +93,8 @@ func (s *sample) thread(subject feed.Record, after feed.Time, count int) {
 
 // camera adds a private channel that the demo user is in, and one that they are not.
 func (s *sample) camera() {
-	ledger.SaveChannel(s.tx, &feed.Channel{Key: "dashcam", Name: "Dashcam"})
-	ledger.SaveChannel(s.tx, &feed.Channel{Key: "doorbell", Name: "Doorbell"})
+	ledger.Save(s.tx, &feed.Channel{Key: "dashcam", Name: "Dashcam"})
+	ledger.Save(s.tx, &feed.Channel{Key: "doorbell", Name: "Doorbell"})
 	ledger.AddMember(s.tx, "dashcam", User)
 	ledger.AddMember(s.tx, "doorbell", reader(0))
 	for channel, count := range map[string]int{"dashcam": 64, "doorbell": 3} {
@@ -109,7 +109,7 @@ func (s *sample) camera() {
 
 func (s *sample) series() {
 	for n, show := range shows {
-		ledger.SaveChannel(s.tx, &feed.Channel{Key: show.key, Name: show.name, IsPublic: true})
+		ledger.Save(s.tx, &feed.Channel{Key: show.key, Name: show.name, IsPublic: true})
 		for episode := 1; episode <= 12; episode++ {
 			video := newVideo(show.key, episode, fmt.Sprintf("%s, episode %d", show.name, episode), 90+float64(s.random.IntN(90)),
 				s.ago(time.Duration((13-episode)*20+n)*time.Hour))

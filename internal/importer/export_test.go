@@ -31,7 +31,7 @@ func lived(t *testing.T) database {
 			Key: "NULL", Title: awkward, Tags: []string{"a,b", "[c]"}, AuthorKey: "NA", CreatedAt: january(1) + 1, EditedAt: new(january(2)),
 			Tally: feed.Tally{VoteCount: -3, StartingVotes: -3}, Audience: feed.Audience{ViewCount: 12, StartingViews: 5},
 		}, new(awkward))
-		ledger.SaveChannel(tx, &feed.Channel{Key: " ", Name: "Open", IsPublic: true})
+		ledger.Save(tx, &feed.Channel{Key: " ", Name: "Open", IsPublic: true})
 		ledger.SaveVideo(tx, &feed.Video{
 			Key: "007", ChannelKey: " ", Title: new(""), Address: new(awkward), Latitude: new(1e-7), Longitude: new(-121.123456789),
 			SizeBytes: new(1.234), Episode: new(0), UploadedAt: -5, Audience: feed.Audience{ViewCount: 2},

@@ -104,6 +104,8 @@ type job struct {
 	*binding
 	summary Summary
 	span    spool.Span
+	// bookmark is that of the next row to be written.
+	bookmark string
 }
 
 func run(ctx context.Context, db *store.Store, options Options, check func(*importer) error) (summaries []*Summary, err error) {

@@ -153,8 +153,9 @@ func TestALargeChannelChangesPrivacyInPartsAndIsNeverLessPublicThanAVideo(t *tes
 			db.load("videos", file)
 			db.load("comments", "id,body,videoId,createdAt\nc,Hi,999,0")
 			shown := func() (count int) {
-				require.NoError(t, db.Snapshot(t.Context(), func(snapshot *store.Snapshot) error {
-					_, err := ledger.Audit(snapshot, func(difference string) { t.Error(difference) })
+				var audited ledger.Audited
+				require.NoError(t, db.Snapshot(t.Context(), func(snapshot *store.Snapshot) (err error) {
+					audited, err = ledger.Audit(snapshot, func(difference string) { t.Error(difference) })
 					return err
 				}))
 				for _, record := range db.all(feed.KindVideo, feed.KindComment) {
@@ -162,6 +163,7 @@ func TestALargeChannelChangesPrivacyInPartsAndIsNeverLessPublicThanAVideo(t *tes
 						count++
 					}
 				}
+				assert.Equal(t, count > 0 && count < videos, audited.Hidden["car"] > 0)
 				return count
 			}
 			begin := func(row string) {
@@ -184,6 +186,10 @@ func TestALargeChannelChangesPrivacyInPartsAndIsNeverLessPublicThanAVideo(t *tes
 					assert.Equal(t, map[string]int{public: videos + 1, private: 0}[second], shown())
 				}
 			}
+
+			db.load("channels", public)
+			db.load("channels", private, afterFirstBatch(func() { db.load("videos", "id,channelId,uploadedAt\n00,car,0") }))
+			assert.Zero(t, shown(), "a video added meanwhile is hidden too")
 		})
 	}
 }

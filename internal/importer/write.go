@@ -55,14 +55,15 @@ func (im *importer) writeBatch(tx *store.Tx, j *job, items []spool.Item) (done i
 		batch[i] = entryOf(item)
 	}
 	var start time.Time
+	// resolve returns only what stops the visits, which is errUnfinished.
 	_ = j.kind.resolve(&im.rules, withAuthors{tx}, batch, func(e *entry) error {
 		if done == 0 {
-			start = time.Now()
+			start, e.bookmark = time.Now(), j.bookmark
 		}
 		if e.err == nil {
 			e.err = j.kind.save(tx, e)
 		}
-		if errors.Is(e.err, errUnfinished) {
+		if j.bookmark = e.bookmark; errors.Is(e.err, errUnfinished) {
 			return e.err
 		}
 		if e.err != nil {

@@ -15,36 +15,43 @@ type figure struct {
 
 // An audit adds up each figure from the rows, and takes away what is stored. All should come to zero.
 type audit struct {
+	Audited
 	balance map[figure]int
 	// guards holds the Guard of each channel and video.
 	guards map[feed.Ref]string
 	report func(string)
 }
 
-// Audit works out every derived value afresh, and reports those stored
-// otherwise. It returns how many records it read.
-func Audit(snapshot *store.Snapshot, report func(difference string)) (records int, err error) {
+// Audited is what an audit saw besides differences.
+type Audited struct {
+	Records int
+	// Hidden counts the videos that each public channel hides, because SaveChannel has not finished.
+	Hidden map[string]int
+}
+
+// Audit works out every derived value afresh, and reports those stored otherwise.
+func Audit(snapshot *store.Snapshot, report func(difference string)) (Audited, error) {
 	lists, err := snapshot.AuditLists()
 	if err != nil {
-		return 0, err
+		return Audited{}, err
 	}
-	a := &audit{balance: map[figure]int{}, guards: map[feed.Ref]string{}, report: report}
+	a := &audit{Audited: Audited{Hidden: map[string]int{}}, balance: map[figure]int{}, guards: map[feed.Ref]string{}, report: report}
 	for _, kind := range feed.StoredKinds {
 		err := snapshot.Each(kind, func(record feed.Record) error {
-			records++
+			a.Records++
 			lists.Expect(record)
 			a.counts(record)
 			a.privacy(record)
 			return nil
 		})
 		if err != nil {
-			return records, err
+			return a.Audited, err
 		}
 	}
 	for f, off := range a.balance {
 		report(fmt.Sprintf("%s of %s %q is off by %+d", f.name, f.of.Kind.Noun(), f.of.Key, -off))
 	}
-	return records, lists.Finish(report)
+	return a.Audited, lists.Finish(report)
 }
 
 func (a *audit) add(of feed.Ref, name string, amount int) {
@@ -89,7 +96,8 @@ func (a *audit) privacy(record feed.Record) {
 		return
 	case *feed.Video:
 		a.guards[r.ID()], holder = r.Guard(), feed.Ref{Kind: feed.KindChannel, Key: r.ChannelKey}
-		if r.Guard() == r.ChannelKey { // a public channel may hide videos too: see SaveChannel
+		if guard, known := a.guards[holder]; known && guard == "" && r.Guard() == r.ChannelKey {
+			a.Hidden[r.ChannelKey]++
 			return
 		}
 	case *feed.Comment:

@@ -8,32 +8,38 @@ import (
 // privacyBatch is about how many videos and comments change their privacy in one call.
 const privacyBatch = 1000
 
-// SaveChannel stores a channel, and passes its privacy on to its videos and their comments. If they
-// are many it does some, and must be called again until it has finished. Meanwhile the channel is
-// public and hides the rest, so that no video is ever more public than its channel.
-func SaveChannel(tx *store.Tx, channel *feed.Channel) (finished bool) {
+// SaveChannel stores a channel, and passes its privacy on to its videos and their comments. If they are
+// many it does some, and must be called again until it has finished, with the same bookmark, at first "".
+// Meanwhile the channel is public and hides some videos, so that none is ever more public than its channel.
+func SaveChannel(tx *store.Tx, channel *feed.Channel, bookmark *string) (finished bool) {
 	stored := store.Get[feed.Channel](tx, channel.Key)
-	finished = stored == nil || !stored.IsPublic && !channel.IsPublic || passOnPrivacy(tx, channel)
+	finished = stored == nil || !stored.IsPublic && !channel.IsPublic || passOnPrivacy(tx, channel, bookmark)
 	if finished || channel.IsPublic {
 		tx.Put(channel)
 	}
 	return finished
 }
 
-func passOnPrivacy(tx *store.Tx, channel *feed.Channel) (finished bool) {
-	keys := tx.Sift(feed.ChannelVideos.Of(channel.Key), feed.PublicVideos.Of(""), !channel.IsPublic, privacyBatch+1)
+// passOnPrivacy finishes only in a call that starts from the top, since a server may add videos behind the bookmark.
+func passOnPrivacy(tx *store.Tx, channel *feed.Channel, bookmark *string) (finished bool) {
+	after, changed := *bookmark, 0
+	keys := tx.Sift(feed.ChannelVideos.Of(channel.Key), feed.PublicVideos.Of(""), !channel.IsPublic, after, privacyBatch+1)
 	tx.Prefetch(store.Refs(feed.KindVideo, keys)...)
-	changed := 0
-	for _, key := range keys {
-		if changed >= privacyBatch {
-			return false
-		}
-		if video := store.Get[feed.Video](tx, key); video != nil {
-			saveGuarded(tx, video, channel.Guard())
-			changed += 1 + video.CommentCount
+	var threads []feed.List
+	for ; len(keys) > 0 && changed < privacyBatch; keys = keys[1:] {
+		*bookmark = keys[0]
+		if video := store.Get[feed.Video](tx, keys[0]); video != nil {
+			video.PrivateChannel = channel.Guard()
+			tx.Put(video)
+			threads, changed = append(threads, video.CommentList()), changed+1+video.CommentCount
 		}
 	}
-	return true
+	changeComments(tx, thread(tx, threads...), func(c *feed.Comment) { c.PrivateChannel = channel.Guard() })
+	if len(keys) > 0 {
+		return false
+	}
+	*bookmark = ""
+	return after == ""
 }
 
 // ensureChannel creates an unknown channel as a private one.

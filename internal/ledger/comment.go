@@ -24,7 +24,9 @@ func SaveComment(tx *store.Tx, comment *feed.Comment) error {
 		comment.PrivateChannel = guarded.Guard()
 	}
 	if stored := store.Get[feed.Comment](tx, comment.Key); stored != nil && stored.SubjectRef != comment.SubjectRef {
-		rehome(tx, thread(tx, feed.Replies.Of(comment.Key)), comment.SubjectRef, comment.PrivateChannel)
+		changeComments(tx, thread(tx, feed.Replies.Of(comment.Key)), func(reply *feed.Comment) {
+			reply.SubjectRef, reply.PrivateChannel = comment.SubjectRef, comment.PrivateChannel
+		})
 	}
 	replaceComment(tx, comment)
 	return nil
@@ -53,12 +55,12 @@ func count(tx *store.Tx, comment *feed.Comment, by int) {
 	}
 }
 
-// rehome gives comments another subject, or their subject's new privacy.
-func rehome(tx *store.Tx, keys []string, subject feed.Ref, privateChannel string) {
+// changeComments is how comments follow their parent or subject to another place or privacy.
+func changeComments(tx *store.Tx, keys []string, change func(*feed.Comment)) {
 	PrefetchWithAuthors(tx, store.Refs(feed.KindComment, keys))
 	for _, key := range keys {
 		if comment := store.Get[feed.Comment](tx, key); comment != nil {
-			comment.SubjectRef, comment.PrivateChannel = subject, privateChannel
+			change(comment)
 			replaceComment(tx, comment)
 		}
 	}
@@ -83,10 +85,10 @@ func DeleteComment(tx *store.Tx, comment *feed.Comment) (placeholder *feed.Comme
 	}
 }
 
-// thread returns the comments in a list and all their replies, a level at a time.
-func thread(tx *store.Tx, top feed.List) []string {
+// thread returns the comments in some lists and all their replies, a level at a time.
+func thread(tx *store.Tx, top ...feed.List) []string {
 	var keys []string
-	for lists := []feed.List{top}; len(lists) > 0; {
+	for lists := top; len(lists) > 0; {
 		level := tx.Members(lists...)
 		keys, lists = append(keys, level...), nil
 		for _, key := range level {

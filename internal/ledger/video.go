@@ -8,15 +8,11 @@ import (
 // SaveVideo stores a video with its channel's privacy, which its comments
 // follow. It creates an unknown channel, as a private one.
 func SaveVideo(tx *store.Tx, video *feed.Video) {
-	saveGuarded(tx, video, ensureChannel(tx, video.ChannelKey).Guard())
-}
-
-func saveGuarded(tx *store.Tx, video *feed.Video, privateChannel string) {
-	video.PrivateChannel = privateChannel
+	video.PrivateChannel = ensureChannel(tx, video.ChannelKey).Guard()
 	stored := store.Get[feed.Video](tx, video.Key)
 	tx.Put(video)
 	if stored != nil && stored.PrivateChannel != video.PrivateChannel {
-		rehome(tx, thread(tx, video.CommentList()), video.ID(), video.PrivateChannel)
+		changeComments(tx, thread(tx, video.CommentList()), func(c *feed.Comment) { c.PrivateChannel = video.PrivateChannel })
 	}
 }
 

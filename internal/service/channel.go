@@ -12,7 +12,7 @@ import (
 func (s *Session) CreateChannel(ctx context.Context, name string, isPublic bool, key *string) (*feed.Channel, error) {
 	return create(ctx, s, s.writeAsAdmin, Creation{Key: key}, func(tx *store.Tx, key string, _ feed.Time) (*feed.Channel, error) {
 		channel := &feed.Channel{Key: key, Name: name, IsPublic: isPublic}
-		ledger.SaveChannel(tx, channel)
+		ledger.Save(tx, channel)
 		return channel, s.service.Limits().Check(channel)
 	})
 }

@@ -60,7 +60,12 @@ func (s *Store) ImportInSteps(ctx context.Context, step Step, report func()) err
 }
 
 func (s *Store) takeTurn(ctx context.Context, p pace, step Step) (more bool, err error) {
+	asked, gaveWay := time.Now(), false
 	err = s.Import(ctx, func(tx *Tx) (err error) {
+		// SQLite has no queue for its lock. A long wait was for another import, whose pause is meant for a server.
+		if gaveWay = s.presence != nil && time.Since(asked) > sharing.turn/2; gaveWay {
+			return nil
+		}
 		for g, start := tx.group, time.Now(); ; {
 			if more, err = step(tx, p.rows); err != nil {
 				return err
@@ -76,8 +81,8 @@ func (s *Store) takeTurn(ctx context.Context, p pace, step Step) (more bool, err
 			}
 		}
 	})
-	if err != nil || !more {
-		return false, err
+	if err == nil && more {
+		err = s.restartWAL(ctx)
 	}
-	return true, s.restartWAL(ctx)
+	return more || gaveWay, err
 }

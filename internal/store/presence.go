@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -19,7 +20,7 @@ const joinTimeout = 2 * time.Minute
 // shared lock on its folder. A nil presence is never alone.
 type presence struct{ lock *flock.Flock }
 
-func announcePresence(ctx context.Context, database string) (*presence, error) {
+func announcePresence(ctx context.Context, database string, log *slog.Logger) (*presence, error) {
 	database, err := filepath.EvalSymlinks(database)
 	if err != nil {
 		return nil, err
@@ -29,6 +30,7 @@ func announcePresence(ctx context.Context, database string) (*presence, error) {
 	if runtime.GOOS == "windows" {
 		p.lock = flock.New(database + "-lock")
 	}
+	defer time.AfterFunc(time.Second, func() { log.Info("waiting for an import to commit") }).Stop()
 	return p, p.join(ctx)
 }
 

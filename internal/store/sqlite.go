@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -20,7 +21,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-func (s *Store) connectSQLite(ctx context.Context, path string) error {
+func (s *Store) connectSQLite(ctx context.Context, path string, log *slog.Logger) error {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return err
@@ -32,7 +33,7 @@ func (s *Store) connectSQLite(ctx context.Context, path string) error {
 	} else if !errors.Is(err, os.ErrExist) {
 		return fmt.Errorf("open the database: %w", err)
 	}
-	if s.presence, err = announcePresence(ctx, path); err != nil {
+	if s.presence, err = announcePresence(ctx, path, log); err != nil {
 		return fmt.Errorf("open the database: %w", err)
 	}
 	pool := func(size int, pragmas ...string) *sql.DB {

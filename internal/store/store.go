@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -34,8 +35,9 @@ type Options struct {
 	URL  string
 	// The oldest records beyond these limits are deleted by the write that exceeds them.
 	HistoryLimit, NotificationLimit int
-	// Now defaults to time.Now.
+	// Now defaults to time.Now, and Log to slog.Default().
 	Now func() time.Time
+	Log *slog.Logger
 }
 
 // Store is an open database. It is safe for concurrent use, also by several processes.
@@ -73,7 +75,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if options.URL != "" {
 		err = s.connectPostgres(options.URL)
 	} else {
-		err = s.connectSQLite(ctx, options.Path)
+		err = s.connectSQLite(ctx, options.Path, cmp.Or(options.Log, slog.Default()))
 	}
 	if err != nil {
 		return nil, err

@@ -109,10 +109,11 @@ func (tx *Tx) Members(lists ...feed.List) []string {
 	return tx.search(`SELECT member FROM entries WHERE list `+d.inTextSet("$1"), d.textSetArg(listNames(lists)))
 }
 
-// Sift returns up to limit members of a list: those that another list has too, or those that it lacks.
-func (tx *Tx) Sift(list, other feed.List, inOther bool, limit int) []string {
-	return tx.search(`SELECT member FROM entries e WHERE list = $1
-		AND ((SELECT 1 FROM entries o WHERE o.list = $2 AND o.member = e.member) IS NOT NULL) = $3 LIMIT $4`, string(list), string(other), inOther, limit)
+// Sift returns, in order, up to limit members of a list that sort after a key: those that another list has too, or those that it lacks.
+func (tx *Tx) Sift(list, other feed.List, inOther bool, after string, limit int) []string {
+	return tx.search(`SELECT member FROM entries e WHERE list = $1 AND member > $4
+		AND ((SELECT 1 FROM entries o WHERE o.list = $2 AND o.member = e.member) IS NOT NULL) = $3
+		ORDER BY member LIMIT $5`, string(list), string(other), inOther, after, limit)
 }
 
 // VotesOn returns the keys of the votes on some subjects.
