@@ -53,7 +53,7 @@ var channels = kind{
 		c.Name = nameOr(c.Name, c.Key)
 	},
 	save: func(tx *store.Tx, e *entry) error {
-		if !ledger.SaveChannel(tx, e.record.(*feed.Channel), &e.bookmark) {
+		if !ledger.SaveChannel(tx, e.record.(*feed.Channel), e.bookmark) {
 			return errUnfinished
 		}
 		return nil

@@ -104,7 +104,7 @@ type job struct {
 	*binding
 	summary Summary
 	span    spool.Span
-	// bookmark is that of the next row to be written.
+	// bookmark is how far an unfinished save has come.
 	bookmark string
 }
 

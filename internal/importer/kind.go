@@ -73,8 +73,8 @@ type entry struct {
 	content *string
 	// watched is what a watch entry stands for.
 	watched feed.Ref
-	// bookmark is how far an unfinished save has come.
-	bookmark string
+	// bookmark is the job's.
+	bookmark *string
 }
 
 // fieldError is a fault in one field of a row.

@@ -53,17 +53,18 @@ func (im *importer) writeBatch(tx *store.Tx, j *job, items []spool.Item) (done i
 	batch := make([]*entry, len(items))
 	for i, item := range items {
 		batch[i] = entryOf(item)
+		batch[i].bookmark = &j.bookmark
 	}
 	var start time.Time
 	// resolve returns only what stops the visits, which is errUnfinished.
 	_ = j.kind.resolve(&im.rules, withAuthors{tx}, batch, func(e *entry) error {
 		if done == 0 {
-			start, e.bookmark = time.Now(), j.bookmark
+			start = time.Now()
 		}
 		if e.err == nil {
 			e.err = j.kind.save(tx, e)
 		}
-		if j.bookmark = e.bookmark; errors.Is(e.err, errUnfinished) {
+		if errors.Is(e.err, errUnfinished) {
 			return e.err
 		}
 		if e.err != nil {

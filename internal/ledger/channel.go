@@ -12,8 +12,10 @@ const privacyBatch = 1000
 // many it does some, and must be called again until it has finished, with the same bookmark, at first "".
 // Meanwhile the channel is public and hides some videos, so that none is ever more public than its channel.
 func SaveChannel(tx *store.Tx, channel *feed.Channel, bookmark *string) (finished bool) {
-	stored := store.Get[feed.Channel](tx, channel.Key)
-	finished = stored == nil || !stored.IsPublic && !channel.IsPublic || passOnPrivacy(tx, channel, bookmark)
+	finished = true
+	if stored := store.Get[feed.Channel](tx, channel.Key); stored != nil && (stored.IsPublic || channel.IsPublic) {
+		finished = passOnPrivacy(tx, channel, bookmark)
+	}
 	if finished || channel.IsPublic {
 		tx.Put(channel)
 	}
