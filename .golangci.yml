@@ -44,6 +44,7 @@ linters:
             - zfeed/internal/failure
             - zfeed/internal/budget
             - zfeed/internal/batch
+            - zfeed/internal/tcp
         ledger:
           list-mode: lax
           files: ["${config-path}/internal/ledger/**", "!$test"]
@@ -153,6 +154,7 @@ linters:
             - zfeed/resolvers
             - zfeed/internal/auth
             - zfeed/internal/httpapi
+            - zfeed/internal/tcp
     errcheck:
       exclude-functions:
         - (*database/sql.Tx).Rollback

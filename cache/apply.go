@@ -132,7 +132,7 @@ func addFeedChanges(calls []*call, from Marks, commit *feed.Commit) {
 	for _, change := range commit.Lists {
 		for _, sort := range change.List.Traits().Sorts {
 			number := feedPartition(len(calls), change.List, sort)
-			call, moves := calls[number], movesOf(change.Items, sort)
+			call, moves := calls[number], movesOf(change, sort)
 			if call != nil && len(moves) > 0 {
 				call.add(call.partition.keys.feed(from[number].Epoch, change.List, sort), "feed", change.Size, commit.Position)
 				call.addList(moves)
@@ -141,13 +141,18 @@ func addFeedChanges(calls []*call, from Marks, commit *feed.Commit) {
 	}
 }
 
-// movesOf returns a score, or "" for a removal, and the member of each item that changes the order.
-func movesOf(items []feed.ItemChange, sort feed.Sort) (moves []any) {
-	for _, item := range items {
-		if item.New == nil {
-			moves = append(moves, "", item.Member)
-		} else if item.Reorders(sort) {
-			moves = append(moves, item.New[sort], item.Member)
+// movesOf returns a score, or "" for a removal, and a member for each change to a feed's set.
+func movesOf(change feed.ListChange, sort feed.Sort) (moves []any) {
+	layout := layoutOf(change.List, sort)
+	for _, item := range change.Items {
+		if !item.Reorders(sort) {
+			continue
+		}
+		if item.New == nil || item.Old != nil && layout == scored {
+			moves = append(moves, "", layout.member(feed.Entry{Score: item.Old[sort], Member: item.Member}))
+		}
+		if item.New != nil {
+			moves = append(moves, item.New[sort], layout.member(feed.Entry{Score: item.New[sort], Member: item.Member}))
 		}
 	}
 	return moves

@@ -62,6 +62,7 @@ return redis.call('UNLINK', set)`)
 type Build struct {
 	cache        *Cache
 	partition    *partition
+	layout       layout
 	epoch, token string
 	// The keys of its lease, of the set being built, and of the feed.
 	lease, set, feed string
@@ -73,22 +74,22 @@ func (c *Cache) NewBuild(epochs Epochs, f feed.Feed) *Build {
 	p := c.partitions()[feedPartition(len(epochs), f.List, f.Sort)]
 	epoch, token := epochs[p.number], rand.Text()
 	return &Build{
-		cache: c, partition: p, epoch: epoch, token: token,
+		cache: c, partition: p, layout: layoutOf(f.List, f.Sort), epoch: epoch, token: token,
 		lease: p.keys.lease(epoch, f), set: p.keys.building(epoch, token), feed: p.keys.feed(epoch, f.List, f.Sort),
 	}
 }
 
-// Step removes and sets entries. Then, if the mark lies within span, it makes
+// Step removes some entries and then sets others. Then, if the mark lies within span, it makes
 // the set the cached form of a feed of this size. It reports whether the feed is now cached.
-func (b *Build) Step(ctx context.Context, remove []string, set []feed.Entry, size int, span Span) (bool, error) {
+func (b *Build) Step(ctx context.Context, remove, set []feed.Entry, size int, span Span) (bool, error) {
 	removed := make([]any, len(remove))
-	for i, member := range remove {
-		removed[i] = member
+	for i, entry := range remove {
+		removed[i] = b.layout.member(entry)
 	}
 	step := markCall(b.partition, b.epoch, b.token, leaseSeconds, b.steps)
 	step.keys = append(step.keys, b.lease, b.set, b.feed)
 	step.addList(removed)
-	step.addList(scoresAndMembers(set))
+	step.addList(b.layout.scoresAndMembers(set))
 	step.args = append(step.args, span.From, span.Through, size, lifetimeSeconds())
 	b.steps++
 	reply, err := b.cache.runOne(ctx, buildScript, step)

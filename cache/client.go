@@ -97,6 +97,7 @@ func (c *Cache) newSingleClient() (*redis.Client, error) {
 	shorten(&o.DialTimeout, &o.ReadTimeout, &o.WriteTimeout, &o.PoolTimeout)
 	o.OnConnect, o.MaxRetries, o.DialerRetries = c.countConnection, neverResend, 1
 	o.Protocol, o.DisableIdentity, o.PipelinePoolSize = resp2, true, onePool
+	o.Dialer = newDialer(o.TLSConfig, o.DialTimeout)
 	return redis.NewClient(o), nil
 }
 
@@ -113,7 +114,7 @@ func (c *Cache) newSentinelClient() (redis.UniversalClient, error) {
 	shorten(&o.DialTimeout, &o.ReadTimeout, &o.WriteTimeout, &o.PoolTimeout)
 	o.OnConnect, o.MaxRetries, o.DialerRetries = c.countConnection, neverResend, 1
 	o.Protocol, o.DisableIdentity, o.PipelinePoolSize = resp2, true, onePool
-	o.Dialer = dialEachByName(o.TLSConfig, o.DialTimeout)
+	o.Dialer = newDialer(o.TLSConfig, o.DialTimeout)
 	return redis.NewFailoverClient(o), nil
 }
 
@@ -130,7 +131,7 @@ func (c *Cache) newClusterClient(address *url.URL) (redis.UniversalClient, error
 	shorten(&o.DialTimeout, &o.ReadTimeout, &o.WriteTimeout, &o.PoolTimeout)
 	o.OnConnect, o.MaxRetries, o.DialerRetries = c.countConnection, neverResend, 1
 	o.Protocol, o.DisableIdentity, o.PipelinePoolSize = resp2, true, onePool
-	o.Dialer = dialEachByName(o.TLSConfig, o.DialTimeout)
+	o.Dialer = newDialer(o.TLSConfig, o.DialTimeout)
 	// One redirection finds a slot that has moved. Beyond that, SQL answers sooner.
 	o.MaxRedirects, o.MinRetryBackoff, o.MaxRetryBackoff = 1, noBackoff, noBackoff
 	// Each command is for one slot, so the client need not study its keys.

@@ -117,16 +117,8 @@ func (f *Fill) Feed(of feed.Feed, entries []feed.Entry, size int, span Span) {
 	number := feedPartition(len(f.epochs), of.List, of.Sort)
 	call := f.callFor(number)
 	call.add(call.partition.keys.feed(f.epochs[number], of.List, of.Sort), span.From, span.Through, lifetimeSeconds(), "feed", size, span.From)
-	call.addList(scoresAndMembers(entries))
+	call.addList(layoutOf(of.List, of.Sort).scoresAndMembers(entries))
 	f.bytes += keyOverhead + 2*argumentOverhead*len(entries)
-}
-
-func scoresAndMembers(entries []feed.Entry) []any {
-	values := make([]any, 0, 2*len(entries))
-	for _, entry := range entries {
-		values = append(values, entry.Score, entry.Member)
-	}
-	return values
 }
 
 // Send caches whatever the marks have not left behind, and empties the Fill.

@@ -27,12 +27,13 @@ local function header(size, held, version) return '\1' .. size .. ' ' .. held ..
 local function parse(text) return string.match(text, '^\1(%d+) (%d+) (%d+)') end
 `
 
+func isHeader(member string) bool { return strings.HasPrefix(member, "\x01") }
+
 func parseHeader(member string) (header, bool) {
-	text, isHeader := strings.CutPrefix(member, "\x01")
-	if !isHeader {
+	if !isHeader(member) {
 		return header{}, false
 	}
-	numbers, ok := parseThreeNumbers(text)
+	numbers, ok := parseThreeNumbers(member[1:])
 	return header{int(numbers[0]), int(numbers[1]), numbers[2]}, ok
 }
 

@@ -66,14 +66,21 @@ func (c *Cache) Inspect(ctx context.Context, want Want, f feed.Feed, skip, limit
 	part := &parts[feedPartition(len(parts), f.List, f.Sort)]
 	key := part.partition.keys.feed(part.epoch, f.List, f.Sort)
 	top, members := readHeader(ctx, key), redis.NewIntCmd(ctx, "zcard", key)
-	pairs := redis.NewStringSliceCmd(ctx, "zrevrange", key, skip+1, skip+limit, "withscores")
-	part.commands = []redis.Cmder{top, members, pairs}
+	held := plain.readRange(ctx, "zrevrange", key, skip+1, skip+limit)
+	part.commands = []redis.Cmder{top, members, held}
 	reading := c.read(ctx, want, parts)
 	if !part.believed {
 		return Excerpt{}, reading
 	}
 	h, headed := firstHeader(top.Val())
-	entries, err := appendEntries(nil, pairs.Val())
+	entries, err := plain.appendEntries(nil, held.Val())
+	layout := layoutOf(f.List, f.Sort)
+	for i, entry := range entries {
+		// A member that disagrees with its score is left whole, and so differs from any in SQL.
+		if own := (feed.Entry{Score: entry.Score, Member: layout.key(entry.Member)}); layout.member(own) == entry.Member {
+			entries[i] = own
+		}
+	}
 	excerpt := Excerpt{Entries: entries, Size: h.size, Gone: members.Val() == 0}
 	excerpt.Intact = excerpt.Gone || headed && h.held == int(members.Val())-1 && !errors.Is(err, errBadReply)
 	return excerpt, reading

@@ -13,18 +13,18 @@ import (
 // keys builds every Redis key of one partition. All begin with zfeed:DATABASE:{TAG}:, and
 // those that mirror SQL go on with the encoding's version:
 //
-//	v2:mark                 string      how far the partition has applied the log
-//	v2:e:EPOCH:f:SORT+LIST  sorted set  the head of a feed, and its header
-//	v2:e:EPOCH:r:BUCKET     hash        the records of one bucket
-//	v2:e:EPOCH:k:USER       bitmap      check-ins
-//	v2:e:EPOCH:l:SORT+LIST  string      the lease on building a long feed
-//	v2:e:EPOCH:b:TOKEN      sorted set  a long feed while it is built
+//	v3:mark                 string      how far the partition has applied the log
+//	v3:e:EPOCH:f:SORT+LIST  sorted set  the head of a feed, and its header
+//	v3:e:EPOCH:r:BUCKET     hash        the records of one bucket
+//	v3:e:EPOCH:k:USER       bitmap      check-ins
+//	v3:e:EPOCH:l:SORT+LIST  string      the lease on building a long feed
+//	v3:e:EPOCH:b:TOKEN      sorted set  a long feed while it is built
 //	rate:NAME               string      a rate limit's counter
 //	online                  sorted set  users by when they were last seen
 //	views, views:flushing   hash        views not yet in SQL
 //	trial, trial:renamed    any         exist only within a test of what Redis allows
 //
-// The one channel, zfeed:DATABASE:v2:changes, wakes other servers after a write.
+// The one channel, zfeed:DATABASE:v3:changes, wakes other servers after a write.
 // Users' text only ever ends a key, so it cannot make one key into another, or change its slot.
 type keys struct {
 	prefix, mark, changes, epochs string

@@ -13,16 +13,24 @@ import (
 // A request is some commands for one partition, which travel with those of concurrent callers.
 type request struct {
 	commands []redis.Cmder
+	headers  []*headerRead
 	mark     Mark
 	err      error
 }
 
+// A headerRead asks for a feed's header. All that travel together share one command for each feed.
+type headerRead struct {
+	key   string
+	reply *redis.StringSliceCmd
+}
+
 // send runs a request. After an error its commands may still be running, and must not be read.
+// Redis's timeouts bound the wait, so it does not watch ctx, which would cost each page a timer.
 func send(ctx context.Context, p *partition, queue *batch.Queue[*request], r *request) error {
 	if !p.up.Load() {
 		return ErrDown
 	}
-	err := queue.Do(ctx, r)
+	err := queue.Do(context.WithoutCancel(ctx), r)
 	if err != nil {
 		return err
 	}
@@ -34,8 +42,16 @@ func (c *Cache) readTogether(p *partition, requests []*request) {
 	pipe := p.link.client.TxPipeline()
 	reply := redis.NewStringCmd(c.lifetime, "get", p.keys.mark)
 	_ = pipe.Process(c.lifetime, sentOnce{reply}) // only queues it
+	headers := map[string]*redis.StringSliceCmd{}
 	for _, r := range requests {
 		_ = pipe.BatchProcess(c.lifetime, r.commands...)
+		for _, h := range r.headers {
+			if headers[h.key] == nil {
+				headers[h.key] = readHeader(c.lifetime, h.key)
+				_ = pipe.Process(c.lifetime, headers[h.key])
+			}
+			h.reply = headers[h.key]
+		}
 	}
 	c.execute(p, pipe, requests)
 	mark, err := parseMark(reply.Val()), firstError(reply)

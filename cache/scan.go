@@ -47,12 +47,13 @@ func (c *Cache) scan(ctx context.Context, want Want, scans []feed.Scan, thorough
 	for i, scan := range scans {
 		part := &parts[feedPartition(len(parts), scan.List, scan.Sort)]
 		key := part.partition.keys.feed(part.epoch, scan.List, scan.Sort)
-		reads[i].part = part
-		part.commands = reads[i].queue(ctx, slices.Grow(part.commands, 4), key, scan, thorough)
+		reads[i] = scanRead{part: part, layout: layoutOf(scan.List, scan.Sort), header: headerRead{key: key}}
+		reads[i].queue(ctx, scan, thorough)
 	}
 	reading := c.read(ctx, want, parts)
 	answers := make([]Slice, len(scans))
-	for i, read := range reads {
+	for i := range reads {
+		read := &reads[i]
 		if !read.part.believed {
 			continue
 		}
@@ -68,9 +69,10 @@ func (c *Cache) scan(ctx context.Context, want Want, scans []feed.Scan, thorough
 
 // A scanRead is the commands that answer one scan.
 type scanRead struct {
-	part *part
-	// header is nil where entries begins with it.
-	header  *redis.StringSliceCmd
+	part   *part
+	layout layout
+	// header has no reply where entries begins with it.
+	header  headerRead
 	entries *redis.StringSliceCmd
 	// An anchored scan also reads the rest of its tie, and counts the higher scores if it needsRank.
 	tie    redis.Cmder
@@ -86,9 +88,10 @@ func readHeader(ctx context.Context, key any) *redis.StringSliceCmd {
 	return redis.NewStringSliceCmd(ctx, "zrevrange", key, 0, 0)
 }
 
-func (r *scanRead) queue(ctx context.Context, commands []redis.Cmder, key any, scan feed.Scan, thorough bool) []redis.Cmder {
+func (r *scanRead) queue(ctx context.Context, scan feed.Scan, thorough bool) {
+	key, commands := any(r.header.key), slices.Grow(r.part.commands, 3)
 	byScore := func(command, from, to any, limit int) *redis.StringSliceCmd {
-		return redis.NewStringSliceCmd(ctx, command, key, from, to, "withscores", "limit", 0, limit)
+		return r.layout.readRange(ctx, command, key, from, to, "limit", 0, limit)
 	}
 	switch {
 	case scan.Anchored():
@@ -98,29 +101,28 @@ func (r *scanRead) queue(ctx context.Context, commands []redis.Cmder, key any, s
 		} else {
 			r.entries = byScore("zrevrangebyscore", exclusive, "-inf", scan.Limit)
 		}
-		r.tie = readTie(ctx, key, scan, thorough || scan.Sort == feed.ByVotes)
+		r.tie = readTie(ctx, key, r.layout, scan, thorough || scan.Sort == feed.ByVotes)
 		commands = append(commands, r.tie)
 		if thorough || needsRank(scan) {
 			r.higher = redis.NewIntCmd(ctx, "zcount", key, exclusive, belowHeader)
 			commands = append(commands, r.higher)
 		}
 	case scan.Ascending:
-		r.entries = redis.NewStringSliceCmd(ctx, "zrange", key, scan.Skip, scan.Skip+scan.Limit-1, "withscores")
+		r.entries = r.layout.readRange(ctx, "zrange", key, scan.Skip, scan.Skip+scan.Limit-1)
 	case scan.Skip > 0:
-		r.entries = redis.NewStringSliceCmd(ctx, "zrevrange", key, scan.Skip+1, scan.Skip+scan.Limit, "withscores")
+		r.entries = r.layout.readRange(ctx, "zrevrange", key, scan.Skip+1, scan.Skip+scan.Limit)
 	default:
 		r.entries = byScore("zrevrangebyscore", "+inf", "-inf", scan.Limit+1)
-		return append(commands, r.entries)
+		r.part.commands = append(commands, r.entries)
+		return
 	}
-	r.header = readHeader(ctx, key)
-	return append(commands, r.header, r.entries)
+	r.part.commands, r.part.headers = append(commands, r.entries), append(r.part.headers, &r.header)
 }
 
 func (r *scanRead) answer(scan feed.Scan, position int64) (Slice, error) {
-	pairs := r.entries.Val()
-	top := pairs
-	if r.header != nil {
-		top = r.header.Val()
+	top := r.entries.Val()
+	if r.header.reply != nil {
+		top = r.header.reply.Val()
 	}
 	h, cached := firstHeader(top)
 	if !cached {
@@ -135,7 +137,7 @@ func (r *scanRead) answer(scan feed.Scan, position int64) (Slice, error) {
 	// above counts the entries held that sort above the starting point.
 	above := 0
 	if scan.Anchored() {
-		t, err := parseTie(r.tie, scan)
+		t, err := parseTie(r.tie, r.layout, scan)
 		if err != nil {
 			return Slice{}, err
 		}
@@ -152,11 +154,11 @@ func (r *scanRead) answer(scan feed.Scan, position int64) (Slice, error) {
 	} else if scan.Ascending {
 		above = h.held
 	}
-	slice.Entries = make([]feed.Entry, 0, len(rest)+len(pairs)/2)
+	slice.Entries = make([]feed.Entry, 0, len(rest)+min(scan.Limit, len(r.entries.Val())))
 	for _, member := range rest {
-		slice.Entries = append(slice.Entries, feed.Entry{Score: scan.From.Score, Member: member})
+		slice.Entries = append(slice.Entries, feed.Entry{Score: scan.From.Score, Member: r.layout.key(member)})
 	}
-	entries, err := appendEntries(slice.Entries, pairs)
+	entries, err := r.layout.appendEntries(slice.Entries, r.entries.Val())
 	if err != nil {
 		return Slice{}, err
 	}
@@ -173,32 +175,4 @@ func firstHeader(members []string) (header, bool) {
 		return header{}, false
 	}
 	return parseHeader(members[0])
-}
-
-// appendEntries reads a WITHSCORES reply, leaving out the header.
-func appendEntries(entries []feed.Entry, pairs []string) ([]feed.Entry, error) {
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] == "inf" {
-			continue
-		}
-		score, err := parseScore(pair[1])
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, feed.Entry{Score: score, Member: pair[0]})
-	}
-	return entries, nil
-}
-
-// parseScore also takes a float, as some servers print a large round score with an exponent.
-func parseScore(text string) (int64, error) {
-	whole, err := strconv.Atoi(text)
-	if err == nil {
-		return int64(whole), nil
-	}
-	score, err := strconv.ParseFloat(text, 64)
-	if err != nil {
-		return 0, errors.Join(errBadReply, err)
-	}
-	return int64(score), nil
 }

@@ -30,7 +30,7 @@ local first = redis.call('ZCOUNT', key, '(' .. score, '+inf')
 local stop = first + redis.call('ZCOUNT', key, score, score)
 local at, present = redis.call('ZREVRANK', key, member), 1
 if not at or at < first or at >= stop then
-  -- Redis ranks only members. No key holds a zero byte, so this one sorts just where the anchor would.
+  -- Redis ranks only members. No other member begins with this, so it sorts just where the anchor would.
   local probe = member .. '\0'
   redis.call('ZREM', key, probe) -- a full Redis lets a script go on once it has written
   redis.call('ZADD', key, score, probe)
@@ -49,7 +49,7 @@ type tie struct {
 	rest []string
 }
 
-func readTie(ctx context.Context, key any, scan feed.Scan, long bool) redis.Cmder {
+func readTie(ctx context.Context, key any, l layout, scan feed.Scan, long bool) redis.Cmder {
 	if !long {
 		return redis.NewStringSliceCmd(ctx, "zrevrangebyscore", key, scan.From.Score, scan.From.Score, "limit", 0, shortTie+1)
 	}
@@ -57,12 +57,12 @@ func readTie(ctx context.Context, key any, scan feed.Scan, long bool) redis.Cmde
 	if scan.Ascending {
 		direction = "up"
 	}
-	return redis.NewCmd(ctx, "eval", tieSource, 1, key, scan.From.Score, scan.From.Member, direction, scan.Limit)
+	return redis.NewCmd(ctx, "eval", tieSource, 1, key, scan.From.Score, l.member(scan.From), direction, scan.Limit)
 }
 
-func parseTie(command redis.Cmder, scan feed.Scan) (t tie, err error) {
+func parseTie(command redis.Cmder, l layout, scan feed.Scan) (t tie, err error) {
 	if short, ok := command.(*redis.StringSliceCmd); ok {
-		t, err = splitTie(short.Val(), scan)
+		t, err = splitTie(short.Val(), l, scan)
 	} else {
 		reply := command.(*redis.Cmd).Val().([]any)
 		t = tie{above: int(reply[0].(int64)), present: int(reply[1].(int64))}
@@ -77,14 +77,14 @@ func parseTie(command redis.Cmder, scan feed.Scan) (t tie, err error) {
 }
 
 // splitTie does for a whole short tie, highest first, what tieSource does for a long one.
-func splitTie(members []string, scan feed.Scan) (t tie, err error) {
+func splitTie(members []string, l layout, scan feed.Scan) (t tie, err error) {
 	if len(members) > shortTie {
 		return tie{}, errUnplaced
 	}
 	for _, member := range members {
-		if member > scan.From.Member {
+		if key := l.key(member); key > scan.From.Member {
 			t.above++
-		} else if member == scan.From.Member {
+		} else if key == scan.From.Member {
 			t.present = 1
 		}
 	}

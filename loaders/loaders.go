@@ -32,9 +32,11 @@ func With(ctx context.Context, svc *service.Service) context.Context {
 	return &scope{Context: ctx, session: svc.Session(feed.ActorFrom(ctx))}
 }
 
-// End frees what the scope has loaded, for another to use. It is optional.
+// End frees what the scope has loaded, for another to use. No record of it may be used afterwards. It is optional.
 func End(ctx context.Context) {
-	if s := scopeOf(ctx); s.loaded != nil {
+	s := scopeOf(ctx)
+	s.session.End()
+	if s.loaded != nil {
 		s.release()
 		s.loaded = nil
 	}

@@ -34,12 +34,19 @@ func TestCheckNamesWhatWasTamperedWith(t *testing.T) {
 			require.NoError(t, s.Redis.Client.Process(t.Context(), redis.NewCmd(t.Context(), command(found[0])...)))
 		}
 	}
+	inFeed := func(change func(key string, last redis.Z) []any) func(*testing.T, *apptest.Server) {
+		return func(t *testing.T, s *apptest.Server) {
+			inRedis(feedKeys, func(key string) []any {
+				return change(key, s.Redis.Client.ZRangeWithScores(t.Context(), key, 0, 0).Val()[0])
+			})(t, s)
+		}
+	}
 	for name, test := range map[string]struct {
 		tamper func(*testing.T, *apptest.Server)
 		want   string
 	}{
-		"cached score":  {inRedis(feedKeys, func(key string) []any { return []any{"zadd", key, 1, "B"} }), `cached feed "p" by time differs from SQL`},
-		"cached member": {inRedis(feedKeys, func(key string) []any { return []any{"zrem", key, "E"} }), `cached feed "p" by time does not match`},
+		"cached score":  {inFeed(func(key string, last redis.Z) []any { return []any{"zadd", key, 1, last.Member} }), `cached feed "p" by time differs from SQL`},
+		"cached member": {inFeed(func(key string, last redis.Z) []any { return []any{"zrem", key, last.Member} }), `cached feed "p" by time does not match`},
 		"cached record": {inRedis("zfeed:*:e:*:r:P*", func(key string) []any { return []any{"hset", key, "B", "other"} }), `cached record .*B.* differs from SQL`},
 		"comment count": {inSQL(`UPDATE posts SET comment_count = 7 WHERE key = 'B'`), `of post "B" is off by \+7`},
 		"karma":         {inSQL(`UPDATE users SET karma = 77 WHERE key = 'alice'`), `karma of user "alice" is off by \+62`},

@@ -7,9 +7,9 @@ import (
 	"strings"
 )
 
-// EncodingVersion names the layout that Encode writes. Redis keys carry it, so
-// raise it whenever a record's Fields change.
-const EncodingVersion = "2"
+// EncodingVersion names the layout of what is cached. Redis keys carry it, so
+// raise it whenever a record's Fields change, or the form of a sorted set.
+const EncodingVersion = "3"
 
 // Encode appends the record's fields in a compact form, for caches.
 func Encode(dst []byte, record Record) []byte {

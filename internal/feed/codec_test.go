@@ -100,7 +100,7 @@ func TestRecordsDecodedTogetherAreEachAsIfAlone(t *testing.T) {
 		want = append(want, full, nil, nil, blank, full)
 	}
 	records := make([]feed.Record, len(refs))
-	assert.Equal(t, 3*len(feed.StoredKinds()), feed.DecodeAll(refs, encoded, records))
+	assert.Equal(t, 3*len(feed.StoredKinds()), feed.DecodeAll(refs, encoded, records, nil))
 	assert.Equal(t, want, records)
 }
 

@@ -8,8 +8,8 @@ func Decode(kind Kind, data string) Record {
 }
 
 // DecodeAll is Decode for each of some records, and counts those that it fills in. It passes over an empty text.
-// Neighbours of one kind share an allocation.
-func DecodeAll(refs []Ref, encoded []string, records []Record) (decoded int) {
+// Neighbours of one kind share an allocation, or a part of the loan if there is one.
+func DecodeAll(refs []Ref, encoded []string, records []Record, loan *Loan) (decoded int) {
 	d := new(decoder)
 	for start, end := 0, 0; start < len(refs); start = end {
 		kind, count := refs[start].Kind, 0
@@ -21,7 +21,7 @@ func DecodeAll(refs []Ref, encoded []string, records []Record) (decoded int) {
 		if count == 0 {
 			continue
 		}
-		blankAt := kinds[kind].blanks(count)
+		blankAt := kinds[kind].blanks(count, loan)
 		for i := start; i < end; i++ {
 			if encoded[i] == "" {
 				continue

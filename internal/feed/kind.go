@@ -1,5 +1,7 @@
 package feed
 
+import "reflect"
+
 // Kind is a type of record. Its byte value is stored in SQL and Redis.
 type Kind byte
 
@@ -18,7 +20,7 @@ type KindTraits struct {
 
 	blank func() Record
 	// blanks allocates several at once.
-	blanks func(count int) (at func(int) Record)
+	blanks func(count int, loan *Loan) (at func(int) Record)
 }
 
 // The kinds of record, each after those that it refers to.
@@ -58,16 +60,14 @@ var (
 var (
 	kinds       [256]KindTraits
 	storedKinds []Kind
+	kindsByType = map[reflect.Type]Kind{}
 )
 
 // declare registers a stored kind whose records are *T.
 func declare[T any](kind Kind, traits KindTraits) Kind {
 	traits.blank = func() Record { return any(new(T)).(Record) }
-	traits.blanks = func(count int) func(int) Record {
-		all := make([]T, count)
-		return func(i int) Record { return any(&all[i]).(Record) }
-	}
-	storedKinds = append(storedKinds, kind)
+	traits.blanks = blanksOf[T]()
+	storedKinds, kindsByType[reflect.TypeFor[T]()] = append(storedKinds, kind), kind
 	return register(kind, traits)
 }
 
@@ -102,4 +102,4 @@ func (r Ref) Blank() Record {
 func (k Kind) Ref(key string) Ref { return Ref{k, key} }
 
 // KindOf returns the kind of the record type T.
-func KindOf[T any, P RecordOf[T]]() Kind { return P(new(T)).ID().Kind }
+func KindOf[T any, P RecordOf[T]]() Kind { return kindsByType[reflect.TypeFor[T]()] }

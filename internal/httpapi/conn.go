@@ -13,6 +13,7 @@ import (
 
 	"zfeed/internal/budget"
 	"zfeed/internal/feed"
+	"zfeed/internal/tcp"
 )
 
 const (
@@ -44,18 +45,17 @@ func (l clientListener) Accept() (net.Conn, error) {
 }
 
 func (l clientListener) wrap(conn net.Conn) *clientConn {
-	client := &clientConn{Conn: conn, timeout: l.timeout, memory: l.memory, headers: l.memory.Claim(feed.Actor{})}
+	client := &clientConn{Conn: tcp.Wrap(conn), timeout: l.timeout, memory: l.memory, headers: l.memory.Claim(feed.Actor{})}
 	if peer, ok := conn.RemoteAddr().(*net.TCPAddr); ok {
 		client.peer = peer.AddrPort().Addr().Unmap().WithZone("")
 	}
-	client.eager.attach(conn)
 	client.address = callerAddress(client.peer)
 	return client
 }
 
 // clientConn counts its own memory, gives every write a deadline, whatever the transport, and can merge writes.
 type clientConn struct {
-	net.Conn
+	*tcp.Conn
 	timeout time.Duration
 	peer    netip.Addr
 	// address is the peer as feed.Actor.Address.
@@ -72,7 +72,6 @@ type clientConn struct {
 	// held collects writes while there are corks.
 	held  *buffer
 	corks int
-	eager eagerSender
 }
 
 type connKey struct{}
@@ -115,7 +114,7 @@ func (c *clientConn) Close() error {
 
 // CloseWrite lets net/http deliver a refusal to a client that is still sending its body.
 func (c *clientConn) CloseWrite() error {
-	if conn, ok := c.Conn.(interface{ CloseWrite() error }); ok {
+	if conn, ok := c.Conn.Conn.(interface{ CloseWrite() error }); ok {
 		return conn.CloseWrite()
 	}
 	return errors.ErrUnsupported

@@ -9,7 +9,7 @@ import (
 // expectAcks has the kernel drop the connection once a write goes unacknowledged for the
 // timeout. An event stream has no pong, and by default Linux would retry for a quarter of an hour.
 func (c *clientConn) expectAcks() {
-	conn, ok := c.Conn.(syscall.Conn)
+	conn, ok := c.Conn.Conn.(syscall.Conn)
 	if !ok {
 		return
 	}

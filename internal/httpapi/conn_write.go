@@ -38,7 +38,7 @@ func (c *clientConn) Write(p []byte) (int, error) {
 
 // send writes pieces in one system call if the client keeps up, and closes the connection if it fails to.
 func (c *clientConn) send(pieces ...[]byte) error {
-	unsent := c.eager.send(pieces)
+	unsent := c.Offer(pieces...)
 	if len(unsent) == 0 {
 		return nil
 	}
@@ -50,7 +50,7 @@ func (c *clientConn) sendSlowly(unsent net.Buffers) error {
 	now, chunkBegan, taken := began, began, int64(0)
 	for {
 		_ = c.SetWriteDeadline(now.Add(min(c.timeout, tightTimeout))) // fails only if the write will
-		n, err := unsent.WriteTo(c.Conn)
+		n, err := unsent.WriteTo(c.Conn.Conn)
 		if err == nil {
 			return nil
 		}

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"cmp"
-	"context"
 	"net/http"
 	"time"
 
@@ -71,8 +70,9 @@ func (x exchange) answer(caller auth.Identity, claim *budget.Claim) (outcome, *r
 	}
 	defer x.requests.leave()
 	start := time.Now()
-	ctx, cancel := context.WithDeadline(budget.With(x.r.Context(), claim), start.Add(x.limits.Duration))
-	defer cancel()
+	deadline := &lazyDeadline{parent: x.r.Context(), at: start.Add(x.limits.Duration)}
+	defer deadline.cancel()
+	ctx := budget.With(deadline, claim)
 	if refused := x.admit(ctx, caller.Actor); refused != nil {
 		return outcome{}, refused
 	}

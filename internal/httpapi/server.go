@@ -16,6 +16,7 @@ import (
 
 	"zfeed/internal/budget"
 	"zfeed/internal/feed"
+	"zfeed/internal/tcp"
 )
 
 const (
@@ -80,6 +81,11 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	// There is no WriteTimeout, which would cut streams: clientConn bounds each write instead.
 	server := s.newHTTPServer(http.HandlerFunc(s.route))
 	server.ConnContext = withConn
+	server.ConnState = func(_ net.Conn, state http.ConnState) {
+		if state == http.StateIdle {
+			tcp.GiveWay()
+		}
+	}
 	stopped := make(chan error, 1)
 	go func() { stopped <- server.Serve(clientListener{listener, s.limits.ClientTimeout, s.memory}) }()
 	select {

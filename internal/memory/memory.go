@@ -92,7 +92,7 @@ func (m *Memory) shrink() {
 func recordKey(ref feed.Ref) key { return key{byte(ref.Kind), ref.Key} }
 
 // Records fills in the records that are kept, and counts them. Their strings share this memory.
-func (m *Memory) Records(refs []feed.Ref, records []feed.Record, position int64) (found int) {
+func (m *Memory) Records(refs []feed.Ref, records []feed.Record, position int64, loan *feed.Loan) (found int) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if m.position < position {
@@ -106,7 +106,7 @@ func (m *Memory) Records(refs []feed.Ref, records []feed.Record, position int64)
 			keys[i] = recordKey(ref)
 		}
 		m.arena.get(keys[:len(batch)], values[:])
-		found += feed.DecodeAll(batch, values[:], records[start:])
+		found += feed.DecodeAll(batch, values[:], records[start:], loan)
 	}
 	return found
 }

@@ -25,7 +25,7 @@ func keep(m *memory.Memory, record feed.Record) {
 
 func recall(m *memory.Memory, ref feed.Ref) feed.Record {
 	records := make([]feed.Record, 1)
-	m.Records([]feed.Ref{ref}, records, 0)
+	m.Records([]feed.Ref{ref}, records, 0, nil)
 	return records[0]
 }
 
@@ -100,7 +100,7 @@ func TestNothingIsFoundBehindTheReader(t *testing.T) {
 	m, record, list := memory.New(mebibyte), content(1, 5), feed.UserPosts.Of("ada")
 	keep(m, record)
 	require.True(t, m.KeepPiece(memory.Piece{Feed: feed.Feed{List: list}, Ends: true}, nil))
-	assert.Zero(t, m.Records([]feed.Ref{record.ID()}, make([]feed.Record, 1), 1))
+	assert.Zero(t, m.Records([]feed.Ref{record.ID()}, make([]feed.Record, 1), 1, nil))
 	assert.Equal(t, []memory.Miss{{Reason: memory.Behind}}, m.Scan([]feed.Scan{{List: list, Limit: 1}}, make([]feed.Slice, 1), 1))
 }
 

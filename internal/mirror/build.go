@@ -92,8 +92,8 @@ func (m *Mirror) copyEntries(ctx context.Context, build *cache.Build, f feed.Fee
 	return d, nil
 }
 
-// replay returns what commits leave of the entries that they touch.
-func (d *draft) replay(commits []*feed.Commit) (remove []string, set []feed.Entry) {
+// replay returns every place that commits take an item from, and the places that they leave items at.
+func (d *draft) replay(commits []*feed.Commit) (remove, set []feed.Entry) {
 	latest := map[string]*feed.Scores{}
 	for _, commit := range commits {
 		for _, change := range commit.Lists {
@@ -105,14 +105,20 @@ func (d *draft) replay(commits []*feed.Commit) (remove []string, set []feed.Entr
 			}
 			for _, item := range change.Items {
 				latest[item.Member] = item.New
+				if item.Old != nil {
+					remove = append(remove, feed.Entry{Score: item.Old[d.feed.Sort], Member: item.Member})
+				}
 			}
 		}
 	}
 	for member, scores := range latest {
-		if scores != nil && (feed.Entry{Score: scores[d.feed.Sort], Member: member}).Compare(d.floor) >= 0 {
-			set = append(set, feed.Entry{Score: scores[d.feed.Sort], Member: member})
+		if scores == nil {
+			continue
+		}
+		if entry := (feed.Entry{Score: scores[d.feed.Sort], Member: member}); entry.Compare(d.floor) >= 0 {
+			set = append(set, entry)
 		} else {
-			remove = append(remove, member)
+			remove = append(remove, entry)
 		}
 	}
 	return remove, set

@@ -18,6 +18,7 @@ type Reader struct {
 	cacheFailed bool
 	// loaded counts the bytes of the records read.
 	loaded int
+	loan   feed.Loan
 }
 
 // Reader starts an operation.
@@ -32,74 +33,14 @@ func (m *Mirror) Reader() Reader {
 // those of others as soon as this server has heard of them.
 func (m *Mirror) LatestReader() Reader { return Reader{mirror: m, position: m.requiredPosition()} }
 
-// scanRedis answers the scans that Redis can, and has the feeds that it lacks filled.
-func (r *Reader) scanRedis(ctx context.Context, scans []feed.Scan) (slices []feed.Slice, hit []bool) {
-	m := r.mirror
-	var cached []cache.Slice
-	slices, hit = make([]feed.Slice, len(scans)), make([]bool, len(scans))
-	if len(scans) == 1 && m.floors.below(scans[0]) {
-		m.metrics.pages.count(0, 1, true)
-		return slices, hit
-	}
-	reply := r.fromCache(func(want cache.Want) (reading cache.Reading) {
-		cached, reading = m.cache.Scan(ctx, want, scans)
-		return reading
-	})
-	missed := 0
-	var absent []feed.Feed
-	for i, scan := range scans {
-		if reply.believed && cached[i].Outcome == cache.Hit {
-			slices[i], hit[i] = cached[i].Slice, true
-			continue
-		}
-		missed++
-		if reply.believed && cached[i].Outcome == cache.Absent {
-			absent = append(absent, feed.Feed{List: scan.List, Sort: scan.Sort})
-		} else if reply.believed && cached[i].Below {
-			m.floors.note(scan)
-		}
-	}
-	m.metrics.pages.count(len(scans)-missed, missed, reply.Whole())
-	if !m.Stale() {
-		m.filler.wantFeeds(reply.epochs, absent)
-	}
-	return slices, hit
-}
-
-// lookupRedis finds members in lists, if Redis knows about them all.
-func (r *Reader) lookupRedis(ctx context.Context, lookup feed.Lookup) (_ []feed.LookupResult, hit bool) {
-	m := r.mirror
-	var cached []cache.LookupResult
-	reply := r.fromCache(func(want cache.Want) (reading cache.Reading) {
-		cached, reading = m.cache.Lookup(ctx, want, lookup)
-		return reading
-	})
-	var results []feed.LookupResult
-	var absent []feed.Feed
-	for i := 0; reply.believed && i < len(cached); i++ {
-		switch cached[i].Outcome {
-		case cache.Hit:
-			results = append(results, cached[i].LookupResult)
-		case cache.Absent:
-			absent = append(absent, feed.Feed{List: lookup.Lists[i], Sort: lookup.Sort})
-		}
-	}
-	if len(results) == len(lookup.Lists) {
-		m.metrics.pages.count(len(results), 0, reply.believed)
-		return results, true
-	}
-	m.metrics.pages.count(0, len(lookup.Lists), reply.Whole())
-	if !m.Stale() {
-		m.filler.wantFeeds(reply.epochs, absent)
-	}
-	return nil, false
-}
+// End lets other operations use the memory of the records that this one has recalled, which must all be out of use. It is optional.
+func (r *Reader) End() { r.loan.Return() }
 
 // Recall fills in those of the records that are kept in process and known to be
 // as new as anything the reader has read. It does no I/O.
 func (r *Reader) Recall(refs []feed.Ref, records []feed.Record) {
 	if r.position != 0 {
-		r.mirror.metrics.recalled.Add(float64(r.mirror.recent.memory.Records(refs, records, r.position)))
+		r.mirror.metrics.recalled.Add(float64(r.mirror.recent.memory.Records(refs, records, r.position, &r.loan)))
 	}
 }
 
@@ -146,7 +87,7 @@ func (r *Reader) readRecords(ctx context.Context, refs []feed.Ref, records []fee
 	var missed []int
 	var asked []feed.Ref
 	if reply.believed {
-		feed.DecodeAll(refs, encoded, records)
+		feed.DecodeAll(refs, encoded, records, nil)
 	}
 	for i, ref := range refs {
 		if reply.believed && encoded[i] != "" {

@@ -25,6 +25,9 @@ func (s *Service) Session(actor feed.Actor) *Session {
 	return &Session{service: s, actor: actor, reader: s.mirror.Reader()}
 }
 
+// End is mirror.Reader's.
+func (s *Session) End() { s.reader.End() }
+
 // Personal reports whether any answer so far could differ for another caller.
 func (s *Session) Personal() bool { return s.asked > 0 }
 
