@@ -4,19 +4,19 @@ import (
 	"archive/zip"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// maxPartInMemory is the size above which excelize keeps a sheet, or the workbook's strings, in a file.
+// maxPartInMemory is the size above which excelize keeps a sheet in a file.
 const maxPartInMemory = 1 << 20
 
 // workbookReader reads one sheet of an .xlsx file.
 type workbookReader struct {
-	// dir holds a copy of the file, which a zip reader must seek in, and its unpacked sheets.
+	// dir holds a copy of the file, which a zip reader must seek in, and all that is made from it.
 	dir     string
 	file    *excelize.File
 	rows    *excelize.Rows
@@ -42,45 +42,28 @@ func newWorkbook(content io.Reader, options FileOptions) (Reader, error) {
 }
 
 func (r *workbookReader) open(content io.Reader) error {
-	path := filepath.Join(r.dir, "workbook.xlsx")
-	copied, err := os.Create(path)
+	original, err := os.Create(filepath.Join(r.dir, "workbook.xlsx"))
 	if err != nil {
 		return err
 	}
-	size, err := io.Copy(copied, content)
-	if err := errors.Join(err, copied.Close()); err != nil {
+	defer original.Close()
+	size, err := io.Copy(original, content)
+	if err != nil {
 		return err
 	}
-	limit := expansionLimit(size)
-	if err := checkArchive(path, limit); err != nil {
+	archive, err := zip.NewReader(original, size)
+	if err != nil {
+		return unreadable(err)
+	}
+	path, err := repack(archive, r.dir, expansionLimit(size))
+	if err != nil {
 		return err
 	}
-	r.file, err = excelize.OpenFile(path, excelize.Options{TmpDir: r.dir, UnzipSizeLimit: limit, UnzipXMLSizeLimit: maxPartInMemory})
+	r.file, err = excelize.OpenFile(path, excelize.Options{TmpDir: r.dir, UnzipSizeLimit: math.MaxInt64, UnzipXMLSizeLimit: maxPartInMemory})
 	if err != nil {
 		return unreadable(err)
 	}
 	return showPlainly(r.file)
-}
-
-// checkArchive reads only the list of a zip file's parts. Reading one fails if it exceeds its listed size.
-func checkArchive(path string, limit int64) error {
-	archive, err := zip.OpenReader(path)
-	if err != nil {
-		return unreadable(err)
-	}
-	defer archive.Close()
-	room, isWorkbook := uint64(limit), false
-	for _, part := range archive.File {
-		if part.UncompressedSize64 > room {
-			return errExpansion
-		}
-		room -= part.UncompressedSize64
-		isWorkbook = isWorkbook || strings.HasSuffix(part.Name, "workbook.xml")
-	}
-	if !isWorkbook {
-		return errors.New("the file is not text: it is a zip archive, and no .xlsx workbook; unpack it, or save it as CSV or .xlsx")
-	}
-	return nil
 }
 
 func (r *workbookReader) openSheet(sheet string) (err error) {
