@@ -209,6 +209,15 @@ func TestWhatALeaverWantsDeletedIsOutOfSightBeforeTheJobReachesIt(t *testing.T) 
 	})
 }
 
+func TestARemovalOfContentTakesWhatIsDatedAhead(t *testing.T) {
+	apptest.EachBackend(t, func(_ *testing.T, s *apptest.Server) {
+		ahead := s.Clock.Now().Add(time.Hour).Format(time.RFC3339)
+		s.Import("posts", `{"id":"ahead","title":"t","authorId":"alice","createdAt":"`+ahead+`"}`)
+		s.Admin().Do(`mutation($id: ID!) { banUser(input: {userId: $id, removeContent: true}) { __typename } }`, map[string]any{"id": feed.KindUser.Ref("alice").GlobalID()})
+		asStranger(s).gets("0", `{ posts { totalCount } }`)
+	})
+}
+
 func TestARemovalOfContentSparesWhatIsWrittenAfterIt(t *testing.T) {
 	apptest.EachBackend(t, func(_ *testing.T, s *apptest.Server) {
 		s.Import("posts", rows(many, `{"id":"%d","title":"t","authorId":"alice","createdAt":"2026-01-01"}`)...)

@@ -49,7 +49,7 @@ func RemoveContent(tx *store.Tx, user string, reason *string, alsoPrivate bool) 
 
 func (w *writer) removeItem(job *feed.Job, item feed.Authored) {
 	review := item.Review()
-	if review.Status == feed.StatusRemoved || writtenAt(item) > job.CreatedAt || feed.GuardOf(item) != "" && !strings.HasPrefix(job.Details, allItems) {
+	if review.Status == feed.StatusRemoved || w.isNewer(item, job) || feed.GuardOf(item) != "" && !strings.HasPrefix(job.Details, allItems) {
 		return
 	}
 	review.Status = feed.StatusRemoved
@@ -58,6 +58,17 @@ func (w *writer) removeItem(job *feed.Job, item feed.Authored) {
 	}
 	w.settle(item)
 	w.due = append(w.due, newJob(w.tx, closeReports, item.ID()))
+}
+
+// isNewer reports an item that its author wrote after a job began. A later date alone does not
+// show that, since an import or an admin may date an item ahead, and the banned cannot write.
+func (w *writer) isNewer(item feed.Authored, job *feed.Job) bool {
+	at, now := writtenAt(item), w.tx.Now()
+	if at <= job.CreatedAt || at > now {
+		return false
+	}
+	author := store.Get[feed.User](w.tx, job.SubjectRef.Key)
+	return author == nil || !author.Ban.HoldsAt(now)
 }
 
 func writtenAt(item feed.Authored) feed.Time {
