@@ -80,3 +80,20 @@ func TestEveryServerShowsAnImportOnceItsCommandHasExited(t *testing.T) {
 		}
 	})
 }
+
+// With no server running, an import puts off the most: entries, the sizes of lists, and the counts of users and tags.
+func TestALargeImportOnItsOwnLeavesEverythingCountedAndSearchable(t *testing.T) {
+	t.Parallel()
+	site := apptest.NewSite(t, apptest.Embedded)
+	var posts []string
+	for i := range largeImport {
+		posts = append(posts, fmt.Sprintf(`{"id":"%d","title":"word%d","authorId":"u%d","tags":["t%d"],"voteCount":1,"createdAt":"2026-01-01"}`, i, i%1000, i%3, i%2))
+	}
+	code, output := site.Run(strings.Join(posts, "\n"), "import", "posts", "-")
+	require.Zero(t, code, output)
+	site.Check()
+	data := site.Start().Anonymous().Do(`{ tagged: posts(tag: "t1") { totalCount } found: posts(search: "word0") { totalCount nodes { key author { karma } } } }`, nil)
+	assert.EqualValues(t, largeImport/2, data.Get("tagged.totalCount").Int())
+	assert.Equal(t, []string{"5000", "4000", "3000", "2000", "1000", "0"}, apptest.Strings(data.Get("found.nodes.#.key")))
+	assert.EqualValues(t, largeImport/3, data.Get("found.nodes.0.author.karma").Int())
+}

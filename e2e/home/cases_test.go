@@ -195,3 +195,22 @@ func TestAFrozenWalkKeepsAPostThatALargeImportMovesBetweenFollowedTags(t *testin
 	s.Import("posts", rows...)
 	assert.Equal(t, []string{"moved", "last"}, keysOf(posts.page(alice, fmt.Sprintf("order: TOP, first: 5, after: %q", cursor))))
 }
+
+func TestAFrozenWalkGoesOnWhenThousandsOfPostsMoveBetweenFollowedTags(t *testing.T) {
+	apptest.EachBackend(t, func(t *testing.T, s *apptest.Server) {
+		const count = 2100
+		tagAll := func(tag string) {
+			rows := make([]string, count)
+			for i := range rows {
+				rows[i] = fmt.Sprintf(`{"id": "%04d", "title": "T", "tags": [%q], "createdAt": "2026-01-01"}`, i, tag)
+			}
+			s.Import("posts", rows...)
+		}
+		tagAll("go")
+		alice := s.As("alice")
+		follow(alice, tagID("go"), tagID("sql"))
+		cursor := posts.page(alice, "order: TOP, first: 1").Get("pageInfo.endCursor").Str
+		tagAll("sql")
+		assert.Equal(t, []string{"2098", "2097"}, keysOf(posts.page(alice, fmt.Sprintf("order: TOP, first: 2, after: %q", cursor))))
+	})
+}

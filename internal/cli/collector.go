@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"math"
 	"os"
 	"runtime/debug"
 	"runtime/metrics"
@@ -29,6 +30,8 @@ func paceCollector(ctx context.Context, cachedBytes func() int, boundedBytes int
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 	percent, limit := 100, boundedBytes+spareBytes
 	debug.SetMemoryLimit(int64(limit))
+	defer debug.SetMemoryLimit(math.MaxInt64)
+	defer debug.SetGCPercent(percent)
 	batch.Every(ctx, 250*time.Millisecond, func() {
 		metrics.Read(samples)
 		live := max(4<<20, int(samples[0].Value.Uint64()+samples[1].Value.Uint64()))

@@ -18,6 +18,9 @@ import (
 	"zfeed/internal/store"
 )
 
+// importBytes is more than an import holds, even of the longest rows.
+const importBytes = 512 << 20
+
 type importCommand struct {
 	Kind string `arg:"" optional:"" help:"One of users, channels, members, posts, videos, products, discussions, comments, votes, blocks, follows, tags, watches, notifications, check-ins, reports, moderation-log and deleted-users; or wordpress or disqus, for their XML exports."`
 	File string `arg:"" optional:"" help:"CSV, JSON, XML or an Excel workbook, gzipped or not; - for standard input."`
@@ -66,6 +69,9 @@ func (c *importCommand) Run(in *invocation) error {
 		return err
 	}
 	defer db.Close()
+	ctx, stop := context.WithCancel(in.ctx)
+	defer stop()
+	go paceCollector(ctx, func() int { return 0 }, importBytes)
 	bar := &progress{out: in.stderr}
 	options := importer.Options{
 		Map: c.Map, Set: c.Set, Null: c.Null, Rows: c.Rows, Query: c.Query,

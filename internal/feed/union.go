@@ -23,13 +23,13 @@ func Merge(scan Scan, parts []Slice) Slice {
 		if i == 0 || part.Position < merged.Position {
 			merged.Position = part.Position
 		}
-		merged.Entries = mergeEntries(scan, merged.Entries, part.Entries)
+		merged.Entries = MergeEntries(scan, merged.Entries, part.Entries)
 	}
 	return merged
 }
 
-// mergeEntries adds entries to the first scan.Limit found so far. A list that cannot reach them costs one comparison.
-func mergeEntries(scan Scan, first, entries []Entry) []Entry {
+// MergeEntries adds entries to the first scan.Limit found so far. A list that cannot reach them costs one comparison.
+func MergeEntries(scan Scan, first, entries []Entry) []Entry {
 	compare := func(a, b Entry) int {
 		if scan.Ascending {
 			return a.Compare(b)

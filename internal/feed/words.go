@@ -2,7 +2,6 @@ package feed
 
 import (
 	"iter"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,35 +28,47 @@ const cutMark = "…"
 
 // WordsOf returns the words of some texts.
 func WordsOf(texts ...string) Words {
-	size := 0
-	for _, text := range texts {
-		size += len(text)
-	}
-	tokens := make([]string, 0, size/5)
-	var runs []string
+	tokens, runs, folded := wordSet{seen: make(map[string]struct{}, 56)}, wordSet{}, wordSet{}
 	for _, text := range texts {
 		for word := range splitWords(text) {
+			if !isASCII(word) && !folded.add(word) { // folding is slow
+				continue
+			}
 			for term := range termsOf(word) {
 				switch {
 				case isUnspaced(term):
-					tokens = slices.AppendSeq(tokens, pairsOf(term))
-					runs = append(runs, term)
+					for pair := range pairsOf(term) {
+						tokens.add(pair)
+					}
+					runs.add(term)
 				case len(term) > maxTokenBytes:
-					tokens = append(tokens, tokenStart(term)+cutMark)
-					runs = append(runs, term)
+					tokens.add(tokenStart(term) + cutMark)
+					runs.add(term)
 				default:
-					tokens = append(tokens, term)
+					tokens.add(term)
 				}
 			}
 		}
 	}
-	return Words{Tokens: " " + joinDistinct(tokens), Runs: joinDistinct(runs)}
+	return Words{Tokens: " " + string(tokens.joined), Runs: string(runs.joined)}
 }
 
-// joinDistinct sorts texts, and joins them with a space after each.
-func joinDistinct(texts []string) string {
-	slices.Sort(texts)
-	return strings.Join(append(slices.Compact(texts), ""), " ")
+// A wordSet joins words, each once and with a space after it.
+type wordSet struct {
+	seen   map[string]struct{}
+	joined []byte
+}
+
+func (s *wordSet) add(word string) (isNew bool) {
+	if s.seen == nil {
+		s.seen = map[string]struct{}{}
+	}
+	size := len(s.seen)
+	s.seen[word] = struct{}{}
+	if len(s.seen) > size {
+		s.joined = append(append(s.joined, word...), ' ')
+	}
+	return len(s.seen) > size
 }
 
 // splitWords yields each run of letters, marks and digits, and the text that follows it.
@@ -130,9 +141,12 @@ func isUnspaced(term string) bool {
 	return first >= utf8.RuneSelf && unicode.Is(unspacedScripts, first)
 }
 
+// caseFolder keeps no state, so it can be shared.
+var caseFolder = cases.Fold()
+
 // foldWord drops the differences of case, accents and width.
 func foldWord(word string) string {
-	decomposed := norm.NFKD.String(cases.Fold().String(norm.NFKD.String(word)))
+	decomposed := norm.NFKD.String(caseFolder.String(norm.NFKD.String(word)))
 	return norm.NFC.String(strings.Map(withoutAccent, decomposed))
 }
 

@@ -7,10 +7,10 @@ import (
 )
 
 // Retagged is store.Retagged.
-func (r *Reader) Retagged(ctx context.Context, tags []feed.List, scan feed.Scan) ([]feed.Entry, error) {
+func (r *Reader) Retagged(ctx context.Context, tags []feed.List, scan feed.Scan) (feed.Slice, error) {
 	s, err := r.mirror.Store()
 	if err != nil {
-		return nil, err
+		return feed.Slice{}, err
 	}
 	return s.Retagged(ctx, tags, scan)
 }

@@ -21,16 +21,10 @@ func (m merge) addRetagged(ctx context.Context, scan feed.Scan, slice feed.Slice
 	if tags == nil {
 		return slice, nil
 	}
-	entries, err := m.reader.Retagged(ctx, tags, scan)
-	parts := []feed.Slice{slice}
-	for _, entry := range entries {
-		part := feed.Slice{Position: slice.Position, Frozen: true}
-		if !scan.Anchored() || scan.From.Precedes(entry, scan.Ascending) {
-			part.Entries = []feed.Entry{entry}
-		} else {
-			part.Behind = 1
-		}
-		parts = append(parts, part)
+	retagged, err := m.reader.Retagged(ctx, tags, scan)
+	if err != nil || retagged.Behind+len(retagged.Entries) == 0 {
+		return slice, err
 	}
-	return feed.Merge(scan, parts), err
+	retagged.Position, retagged.Frozen = slice.Position, true
+	return feed.Merge(scan, []feed.Slice{slice, retagged}), nil
 }

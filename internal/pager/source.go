@@ -17,6 +17,9 @@ func (p Pager) scan(ctx context.Context, scans []feed.Scan) ([]feed.Slice, error
 		return inTurn(ctx, scans, p.scanUnion)
 	case scan.Filter.IsZero():
 		return p.reader.Scan(ctx, scans)
+	case scan.Filter.Search != "" && len(scans) == 1 && !scan.Moves() && !scan.SkipTotal && scan.AsOf == 0:
+		// Without a total, SQL starts from the entries instead, since it need not find every match of a common word.
+		return inTurn(ctx, scans, p.scanMatches)
 	case scan.Filter.Search != "", scan.Skip > maxSkipped:
 		return p.reader.ScanStored(ctx, scans)
 	case scan.Sort == feed.ByTime:

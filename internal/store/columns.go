@@ -16,7 +16,7 @@ type column struct {
 type columnList []column
 
 func columnsOf(record feed.Record) columnList {
-	columns := make(columnList, 0, 12)
+	columns := make(columnList, 0, 24)
 	record.Fields(&columns)
 	return columns
 }

@@ -11,6 +11,8 @@ import (
 type dialect struct {
 	name  string
 	goose goose.Dialect
+	// inProcess is set where a statement waits for no network.
+	inProcess bool
 	// exclusively runs a migration so that processes starting together do not collide.
 	exclusively func(ctx context.Context, migrate func(...goose.ProviderOption) error) error
 
@@ -32,6 +34,8 @@ type dialect struct {
 	// rowSource is a query of the rows that execRows binds, with columns of these types named column1, column2 and so on.
 	rowSource func(types []string) string
 	execRows  func(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error
+	// insertRows, if set, is a faster way than execRows to add rows, whose onConflict updates none.
+	insertRows func(ctx context.Context, tx *sql.Tx, target string, rows [][]any, onConflict string) error
 
 	diagnose func(error) diagnosis
 }

@@ -1,11 +1,6 @@
 package store
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-	"unsafe"
-
 	"zfeed/internal/feed"
 )
 
@@ -46,10 +41,12 @@ func (g *group) saveEntries(lists []feed.ListChange) {
 	})
 	// SQLite rewrites the index of every column that is assigned, so a vote leaves the time alone.
 	const rescore = ` ON CONFLICT (list, member) DO UPDATE SET vote_score = excluded.vote_score, heat_score = excluded.heat_score, since = excluded.since`
-	g.execRows(added, insertEntries(``))
-	g.execRows(rescored, insertEntries(rescore))
-	g.execRows(retimed, insertEntries(rescore+`, time_score = excluded.time_score`))
+	g.insertRows(`entries`, entryTypes, added, ``)
+	g.execRows(rescored, upsertEntries(rescore))
+	g.execRows(retimed, upsertEntries(rescore+`, time_score = excluded.time_score`))
 }
+
+var entryTypes = []string{textColumn, textColumn, intColumn, intColumn, intColumn, intColumn, intColumn}
 
 func entryRow(list feed.List, member string, scores *feed.Scores, position any) []any {
 	row := []any{string(list), member, nil, nil, nil, position, position}
@@ -59,49 +56,10 @@ func entryRow(list feed.List, member string, scores *feed.Scores, position any) 
 	return row
 }
 
-func insertEntries(onConflict string) func(*dialect) string {
+func upsertEntries(onConflict string) func(*dialect) string {
 	return func(d *dialect) string {
-		return `INSERT INTO entries ` + d.rowSource([]string{textColumn, textColumn, intColumn, intColumn, intColumn, intColumn, intColumn}) + onConflict
+		return `INSERT INTO entries ` + d.rowSource(entryTypes) + onConflict
 	}
-}
-
-// A backlog holds an import's new entries, so that they can be inserted list by list and
-// each index page is visited once. It must be saved before entries are read or deleted.
-type backlog struct {
-	entries []newEntry
-	bytes   int
-}
-
-type newEntry struct {
-	list   feed.List
-	member string
-	scores feed.Scores
-}
-
-// add copies member, which may be part of a much longer row.
-func (b *backlog) add(list feed.List, member string, scores *feed.Scores) {
-	b.entries = append(b.entries, newEntry{list, strings.Clone(member), *scores})
-	b.bytes += int(unsafe.Sizeof(newEntry{})) + len(member)
-}
-
-func (g *group) saveBacklog() {
-	const entriesPerStatement = 10_000
-	entries, position := g.backlog.entries, any(g.head.Position)
-	if g.backfilling {
-		position = int64(1) // these items were there all along, so walks that began earlier must show them
-	}
-	slices.SortFunc(entries, func(a, b newEntry) int {
-		return cmp.Or(cmp.Compare(a.list, b.list), cmp.Compare(a.member, b.member))
-	})
-	for chunk := range slices.Chunk(entries, entriesPerStatement) {
-		rows := make([][]any, len(chunk))
-		for i, e := range chunk {
-			rows[i] = entryRow(e.list, e.member, &e.scores, position)
-		}
-		// An entry that changed while it waited here was inserted then, with its later scores.
-		g.execRows(rows, insertEntries(` ON CONFLICT DO NOTHING`))
-	}
-	g.backlog = backlog{entries: entries[:0]}
 }
 
 // CarryOver gives a list the past orders of another, whose members it has just taken over, so that walks stay frozen.

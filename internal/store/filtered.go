@@ -44,7 +44,11 @@ func (s *Store) scanFiltered(ctx context.Context, q querier, scan listScan, list
 				}
 			}
 			scan.values["budget"] = next.entries
-			if err := s.runScan(ctx, q, next.statement, scan, lists, found); err != nil {
+			through := q
+			if next.statement == testingScan && scan.shape.Stamp == "" {
+				through = briefIfFew(q, len(lists)*next.entries)
+			}
+			if err := s.runScan(ctx, through, next.statement, scan, lists, found); err != nil {
 				return err
 			}
 			lists = slices.DeleteFunc(slices.Clone(lists), func(list feed.List) bool {

@@ -30,8 +30,14 @@ func (g *group) flush() {
 		lists := diffLists(rows)
 		g.saveEntries(lists)
 		g.saveRetags(lists)
-		g.saveLists(lists)
-		g.describe(commit, rows, lists)
+		if g.mode == bulk {
+			lists = g.putOffSizes(lists)
+			g.saveLists(lists)
+			g.logLists(lists)
+		} else {
+			g.saveLists(lists)
+			describe(commit, rows, lists)
+		}
 		for _, r := range rows {
 			r.stored, r.announce, r.relist, r.listed = r.accepted, false, false, nil
 		}
@@ -50,14 +56,16 @@ func (g *group) nextCommit() *feed.Commit {
 }
 
 // describe puts in a commit what the log is to say of a flush.
-func (g *group) describe(commit *feed.Commit, rows []*row, lists []feed.ListChange) {
-	if g.mode != bulk {
-		commit.Lists = lists
-		for _, r := range rows {
-			commit.Records, commit.Saved = append(commit.Records, r.ref), append(commit.Saved, r.accepted)
-		}
-		return
+func describe(commit *feed.Commit, rows []*row, lists []feed.ListChange) {
+	commit.Lists = lists
+	for _, r := range rows {
+		commit.Records, commit.Saved = append(commit.Records, r.ref), append(commit.Saved, r.accepted)
 	}
+}
+
+// logLists names lists in a bulk transaction's commit.
+func (g *group) logLists(lists []feed.ListChange) {
+	commit := g.nextCommit()
 	if g.logged == nil {
 		g.logged = map[feed.List]int{}
 	}
@@ -72,15 +80,21 @@ func (g *group) describe(commit *feed.Commit, rows []*row, lists []feed.ListChan
 }
 
 func (g *group) saveRecords(rows []*row) {
-	saved, deleted := map[feed.Kind][][]any{}, map[feed.Kind][]string{}
+	added, replaced, deleted := map[feed.Kind][][]any{}, map[feed.Kind][][]any{}, map[feed.Kind][]string{}
 	for _, r := range rows {
-		if kind := r.ref.Kind; r.accepted != nil {
-			saved[kind] = append(saved[kind], valuesOf(r.accepted))
-		} else {
+		switch kind := r.ref.Kind; {
+		case r.accepted == nil:
 			deleted[kind] = append(deleted[kind], r.ref.Key)
+		case r.stored == nil:
+			added[kind] = append(added[kind], valuesOf(r.accepted))
+		default:
+			replaced[kind] = append(replaced[kind], valuesOf(r.accepted))
 		}
 	}
-	for kind, values := range saved {
+	for kind, values := range added {
+		g.insertRows(tables[kind].target, tables[kind].types, values, ``)
+	}
+	for kind, values := range replaced {
 		g.execRows(values, tables[kind].upsert)
 	}
 	for kind, keys := range deleted {
@@ -88,7 +102,7 @@ func (g *group) saveRecords(rows []*row) {
 	}
 }
 
-// diffLists compares where the records were listed with where they are now.
+// diffLists compares where the records were listed with where they are now. Each Size is as yet only the list's growth.
 func diffLists(rows []*row) []feed.ListChange {
 	var lists []feed.ListChange
 	index := map[feed.List]int{}
@@ -99,6 +113,7 @@ func diffLists(rows []*row) []feed.ListChange {
 			lists = append(lists, feed.ListChange{List: list})
 		}
 		lists[i].Items = append(lists[i].Items, item)
+		lists[i].Size += item.Growth()
 	}
 	for _, r := range rows {
 		before := r.listed
@@ -129,7 +144,7 @@ func listingsOf(record feed.Record) []feed.Listing {
 	return record.Listings()
 }
 
-// saveLists fills in each change's Size and Prior, and stores them.
+// saveLists adds the stored size to each change's Size, fills in its Prior, and stores them.
 func (g *group) saveLists(lists []feed.ListChange) {
 	if len(lists) == 0 {
 		return
@@ -147,15 +162,13 @@ func (g *group) saveLists(lists []feed.ListChange) {
 			if err := rows.Scan(&name, &size, &version); err != nil {
 				return err
 			}
-			byName[name].Size, byName[name].Prior = int(size), version
+			byName[name].Size += int(size)
+			byName[name].Prior = version
 			return nil
 		})
 	rows := make([][]any, len(lists))
 	for i := range lists {
 		change := &lists[i]
-		for _, item := range change.Items {
-			change.Size += item.Growth()
-		}
 		rows[i] = []any{names[i], int64(change.Size), g.head.Position}
 		if limit := g.settings.Cap(change.List.Kind()); limit > 0 {
 			g.overfull[change.List] = change.Size - limit

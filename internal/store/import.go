@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"zfeed/internal/feed"
 )
 
 // Import runs a large change in a transaction of its own, and logs only which lists it changed.
@@ -26,6 +28,8 @@ type pace struct {
 	turn, pause time.Duration
 	// backlogBytes is how much a transaction may put off from one step to the next.
 	backlogBytes int
+	// heldRows is how many users and tags it may keep unwritten. Step after step adds to their counts.
+	heldRows int
 }
 
 var (
@@ -35,7 +39,7 @@ var (
 	sharing = pace{rows: 500, turn: 250 * time.Millisecond, pause: 8 * time.Millisecond}
 	// alone is for when nobody can be waiting to write. A commit writes whole pages, and new
 	// rows join lists all over the indexes, so the fewer the commits, the less is written.
-	alone = pace{rows: 5000, turn: 5 * time.Second, pause: 20 * time.Millisecond, backlogBytes: 24 << 20}
+	alone = pace{rows: 2000, turn: 5 * time.Second, pause: 20 * time.Millisecond, backlogBytes: 24 << 20, heldRows: 30_000}
 )
 
 // A Step makes the next part of an import, from up to so many rows of its source, and reports whether more remain.
@@ -67,6 +71,9 @@ func (s *Store) ImportInSteps(ctx context.Context, rows int, step Step, report f
 			return err
 		})
 	}
+	if err == nil && mode == bulk {
+		err = s.mergeWords(ctx, rows)
+	}
 	return err
 }
 
@@ -81,13 +88,8 @@ func (s *Store) takeTurn(ctx context.Context, mode mode, p pace, step Step) (mor
 			if more, err = step(tx, p.rows); err != nil {
 				return err
 			}
-			g.flush()
-			g.trim()
-			clear(g.rows)
+			g.endStep(p)
 			tx.cost = 0
-			if g.backlog.bytes > p.backlogBytes {
-				g.saveBacklog()
-			}
 			if !more || g.err != nil || time.Since(start) >= p.turn {
 				return nil
 			}
@@ -97,4 +99,33 @@ func (s *Store) takeTurn(ctx context.Context, mode mode, p pace, step Step) (mor
 		err = s.restartWAL(ctx)
 	}
 	return more || gaveWay, err
+}
+
+// endStep writes a step's changes and forgets its records, but for what the pace lets wait.
+func (g *group) endStep(p pace) {
+	isHeld := func(r *row) bool {
+		return (r.ref.Kind == feed.KindUser || r.ref.Kind == feed.KindTag) && r.stored != nil
+	}
+	var held, others []*row
+	for _, r := range g.dirty {
+		if isHeld(r) {
+			held = append(held, r)
+		} else {
+			others = append(others, r)
+		}
+	}
+	if len(held) > p.heldRows {
+		held, others = nil, g.dirty
+	}
+	g.dirty = others
+	g.flush()
+	g.trim()
+	clear(g.rows)
+	for _, r := range held {
+		g.rows[r.ref] = r
+	}
+	g.dirty = held
+	if g.backlog.bytes > p.backlogBytes {
+		g.saveBacklog()
+	}
 }

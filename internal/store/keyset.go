@@ -83,7 +83,7 @@ func (s *Store) prepareScan(scan feed.Scan) listScan {
 		},
 	}
 	if scan.Filter.Search != "" {
-		prepared.addSearch()
+		addSearch(&prepared.shape, prepared.values, scan.List.Traits().Holds, scan.Filter.Search)
 	}
 	return prepared
 }

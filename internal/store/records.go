@@ -13,7 +13,8 @@ import (
 type table struct {
 	name           string
 	columns, types []string
-	selected       string
+	// selected is the columns as a SELECT names them, and target the table with its columns as an INSERT does.
+	selected, target string
 }
 
 var tables = describeTables()
@@ -26,6 +27,7 @@ func describeTables() map[feed.Kind]*table {
 			t.columns, t.types = append(t.columns, c.name), append(t.types, c.sqlType)
 		}
 		t.selected = "t." + strings.Join(t.columns, ", t.")
+		t.target = t.name + " (" + strings.Join(t.columns, ", ") + ")"
 		described[kind] = t
 	}
 	return described
@@ -36,8 +38,7 @@ func (t *table) upsert(d *dialect) string {
 	for i, name := range t.columns[1:] {
 		assignments[i] = name + " = excluded." + name
 	}
-	return fmt.Sprintf(`INSERT INTO %s (%s) %s ON CONFLICT (key) DO UPDATE SET %s`,
-		t.name, strings.Join(t.columns, ", "), d.rowSource(t.types), strings.Join(assignments, ", "))
+	return fmt.Sprintf(`INSERT INTO %s %s ON CONFLICT (key) DO UPDATE SET %s`, t.target, d.rowSource(t.types), strings.Join(assignments, ", "))
 }
 
 // Records reads records by one statement per kind. A missing one is nil.
@@ -47,7 +48,7 @@ func (s *Store) Records(ctx context.Context, refs []feed.Ref) ([]feed.Record, er
 
 // RecordsWithin is Records for a caller with a limit. It shows count each record as it arrives, and stops at its first error.
 func (s *Store) RecordsWithin(ctx context.Context, refs []feed.Ref, count func(feed.Record) error) ([]feed.Record, error) {
-	return s.countedRecords(ctx, s.readers, refs, count)
+	return s.countedRecords(ctx, brief{s.readers}, refs, count)
 }
 
 func (s *Store) records(ctx context.Context, q querier, refs []feed.Ref) ([]feed.Record, error) {

@@ -3,7 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
+	"math"
 
+	"zfeed/internal/budget"
 	"zfeed/internal/feed"
 )
 
@@ -45,23 +47,42 @@ SELECT r.member, (
 		WHERE p.replaced_at > $as_of AND p.list = e.list AND p.member = e.member ORDER BY p.replaced_at LIMIT 1) END
 	FROM entries e WHERE e.list = $all_posts AND e.member = r.member AND e.born <= $as_of)
 FROM retags r WHERE r.list {{.InTextSet "$lists"}} AND r.position > $as_of
-	AND (SELECT 1 FROM entries e WHERE e.list = r.list AND e.member = r.member) IS NOT NULL`)
+	AND (SELECT 1 FROM entries e WHERE e.list = r.list AND e.member = r.member) IS NOT NULL
+LIMIT CAST($budget AS bigint)`)
 
-// Retagged returns the posts that have gained one of some tags since a frozen
-// scan's position, each at the place that it had then. They are in no order, and may repeat.
-func (s *Store) Retagged(ctx context.Context, tags []feed.List, scan feed.Scan) (entries []feed.Entry, err error) {
+// Retagged answers a frozen scan from the posts that have gained one of some tags since its position,
+// each at the place that it had then. The slice has only Entries, and a Behind that tells none from some.
+func (s *Store) Retagged(ctx context.Context, tags []feed.List, scan feed.Scan) (feed.Slice, error) {
+	slice, read, err := s.retagged(ctx, tags, scan, costlyBudget)
+	if err != nil || read < costlyBudget {
+		return slice, err
+	}
+	if err := budget.From(ctx).AwaitTurn(ctx); err != nil {
+		return feed.Slice{}, err
+	}
+	slice, _, err = s.retagged(ctx, tags, scan, math.MaxInt64)
+	return slice, err
+}
+
+// retagged reads up to limit posts, and holds no more of them than the scan asks for.
+func (s *Store) retagged(ctx context.Context, tags []feed.List, scan feed.Scan, limit int64) (slice feed.Slice, read int, err error) {
 	shape := scanShape{inDialect: inDialect{s.dialect}, Score: scoreColumns[scan.Sort]}
 	query, args := retaggedScan.bind(shape, values{
-		"lists": s.dialect.textSetArg(listNames(tags)), "all_posts": string(feed.AllPosts.Of("")), "as_of": scan.AsOf,
+		"lists": s.dialect.textSetArg(listNames(tags)), "all_posts": string(feed.AllPosts.Of("")), "as_of": scan.AsOf, "budget": limit,
 	})
 	err = s.eachRow(ctx, s.readers, query, args, func(rows *sql.Rows) error {
 		var member string
 		var score sql.Null[int64]
 		err := rows.Scan(&member, &score)
-		if score.Valid {
-			entries = append(entries, feed.Entry{Score: score.V, Member: member})
+		read++
+		switch entry := (feed.Entry{Score: score.V, Member: member}); {
+		case !score.Valid:
+		case scan.Anchored() && !scan.From.Precedes(entry, scan.Ascending):
+			slice.Behind = 1
+		default:
+			slice.Entries = feed.MergeEntries(scan, slice.Entries, []feed.Entry{entry})
 		}
 		return err
 	})
-	return entries, err
+	return slice, read, err
 }

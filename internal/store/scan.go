@@ -63,7 +63,19 @@ func (s *Store) scanEntries(ctx context.Context, q querier, scan feed.Scan, list
 	if scan.Filter.Search != "" || scan.Sort != feed.ByTime && !scan.Filter.Range.IsZero() {
 		return found, s.scanFiltered(ctx, q, prepared, lists, found)
 	}
+	shape := prepared.shape
+	if !shape.CountBehind && !shape.CountTotal && shape.Stamp == "" {
+		q = briefIfFew(q, len(lists)*(scan.Skip+scan.Limit))
+	}
 	return found, s.runScan(ctx, q, indexScan, prepared, lists, found)
+}
+
+// briefIfFew marks a statement that reads no more than so many entries.
+func briefIfFew(q querier, entries int) querier {
+	if pool, isPool := q.(*sql.DB); isPool && entries <= costlyBudget {
+		return brief{pool}
+	}
+	return q
 }
 
 // indexScan reads straight along the index of the scan's order.

@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+	"database/sql"
 	"strings"
 
 	"zfeed/internal/feed"
@@ -39,13 +41,38 @@ const searchTerms = `
 	{{end}}{{end}}
 `
 
-func (scan *listScan) addSearch() {
-	search := scan.Filter.Search
+// addSearch completes a shape and its values for a search of one kind.
+func addSearch(shape *scanShape, given values, kind feed.Kind, search feed.Search) {
 	needles := search.Needles()
-	scan.shape.searchShape = searchShape{Words: wordTables[scan.List.Traits().Holds], OtherNeedles: len(needles) > 1}
-	scan.values["needle"] = needles[0]
-	scan.values["other_needles"] = scan.shape.dialect.textSetArg(needles[1:])
-	scan.values["tokens"] = indexQuery(search.Tokens(), scan.shape.Postgres())
+	shape.searchShape = searchShape{Words: wordTables[kind], OtherNeedles: len(needles) > 1}
+	given["needle"] = needles[0]
+	given["other_needles"] = shape.dialect.textSetArg(needles[1:])
+	given["tokens"] = indexQuery(search.Tokens(), shape.Postgres())
+}
+
+// Matches are the records that a search finds at a log position, whether or not they are listed.
+type Matches struct {
+	Keys     []string
+	Position int64
+	// All is false if there may be others.
+	All bool
+}
+
+var matchesQuery = newStatement[scanShape](keysetTerms, searchTerms, `
+SELECT (SELECT head FROM state), count(*) <= {{template "budget"}}, coalesce(string_agg(key, '`+"\n"+`'), '') FROM ({{template "candidates" .}}) found`)
+
+// Matches finds the records of a kind that a search matches, if the text index nominates no more than limit.
+func (s *Store) Matches(ctx context.Context, kind feed.Kind, search feed.Search, limit int) (matches Matches, err error) {
+	shape, given := scanShape{inDialect: inDialect{s.dialect}}, values{"budget": limit}
+	addSearch(&shape, given, kind, search)
+	query, args := matchesQuery.bind(shape, given)
+	err = s.eachRow(ctx, brief{s.readers}, query, args, func(rows *sql.Rows) error {
+		var keys string
+		err := rows.Scan(&matches.Position, &matches.All, &keys)
+		matches.Keys = feed.SplitLines(keys)
+		return err
+	})
+	return matches, err
 }
 
 // indexQuery asks a text index for all of the tokens. They hold no quotes, or anything else that is syntax.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -71,8 +72,9 @@ func (s *Store) restartWAL(ctx context.Context) error {
 }
 
 var sqliteDialect = dialect{
-	name:  "sqlite",
-	goose: goose.DialectSQLite3,
+	name:      "sqlite",
+	goose:     goose.DialectSQLite3,
+	inProcess: true,
 	// A migration is one transaction, so a process that loses the race finds it done on its next try.
 	exclusively: func(ctx context.Context, migrate func(...goose.ProviderOption) error) error {
 		err := migrate()
@@ -102,17 +104,42 @@ var sqliteDialect = dialect{
 		return string(array)
 	},
 	// Given a SELECT, even of one row, SQLite would copy each page that the statement changes in case it failed part way.
-	rowSource: func(types []string) string { return "VALUES (?" + strings.Repeat(", ?", len(types)-1) + ")" },
-	execRows: func(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error {
-		ctx = context.WithoutCancel(ctx) // the driver starts a goroutine for each statement that could be cancelled
-		for _, row := range rows {
-			if _, err := tx.ExecContext(ctx, statement, row...); err != nil {
-				return err
-			}
+	rowSource:  func(types []string) string { return "VALUES (?" + strings.Repeat(", ?", len(types)-1) + ")" },
+	execRows:   execEach,
+	insertRows: insertSQLiteRows,
+	diagnose:   diagnoseSQLite,
+}
+
+// rowsPerInsert spreads the cost of running a statement. The rows left over go one by one, so that the statements are a fixed set.
+const rowsPerInsert = 32
+
+// insertSQLiteRows says OR FAIL, so that SQLite need not be able to undo the statement alone. An error ends the transaction anyway.
+func insertSQLiteRows(ctx context.Context, tx *sql.Tx, target string, rows [][]any, onConflict string) error {
+	tuple := "(?" + strings.Repeat(", ?", len(rows[0])-1) + ")"
+	insert := func(count int, rows [][]any) error {
+		if len(rows) == 0 {
+			return nil
 		}
-		return nil
-	},
-	diagnose: diagnoseSQLite,
+		return execEach(ctx, tx, `INSERT OR FAIL INTO `+target+` VALUES `+tuple+strings.Repeat(", "+tuple, count-1)+onConflict, rows)
+	}
+	var joined [][]any
+	for ; len(rows) >= rowsPerInsert; rows = rows[rowsPerInsert:] {
+		joined = append(joined, slices.Concat(rows[:rowsPerInsert]...))
+	}
+	if err := insert(rowsPerInsert, joined); err != nil {
+		return err
+	}
+	return insert(1, rows)
+}
+
+func execEach(ctx context.Context, tx *sql.Tx, statement string, rows [][]any) error {
+	ctx = context.WithoutCancel(ctx) // the driver starts a goroutine for each statement that could be cancelled
+	for _, row := range rows {
+		if _, err := tx.ExecContext(ctx, statement, row...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 const folderCure = "give --data a folder, on a local disk, in which this user may write every file"

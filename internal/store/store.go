@@ -130,6 +130,14 @@ type querier interface {
 
 // eachRow runs a query and calls visit on each row.
 func (s *Store) eachRow(ctx context.Context, q querier, query string, args []any, visit func(*sql.Rows) error) error {
+	if pool, isBrief := q.(brief); isBrief && s.dialect.inProcess {
+		conn, err := pool.Conn(ctx)
+		if err != nil {
+			return s.translate(ctx, err)
+		}
+		defer conn.Close()
+		ctx, q = context.WithoutCancel(ctx), conn
+	}
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {
 		return s.translate(ctx, err)
@@ -142,6 +150,10 @@ func (s *Store) eachRow(ctx context.Context, q querier, query string, args []any
 	}
 	return s.translate(ctx, rows.Err())
 }
+
+// brief is a pool, for a statement that is sure to end soon. In SQLite it then runs to its
+// end whatever its context, since watching that takes two goroutines and a tenth of the time.
+type brief struct{ *sql.DB }
 
 // texts runs a query of one text column.
 func (s *Store) texts(ctx context.Context, q querier, query string, args ...any) ([]string, error) {

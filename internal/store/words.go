@@ -1,6 +1,8 @@
 package store
 
 import (
+	"context"
+	"database/sql"
 	"slices"
 
 	"zfeed/internal/feed"
@@ -82,9 +84,7 @@ func (g *group) replaceWords(shape wordsShape, rows []*row) {
 		}
 		run(deleteWords, keys)
 	}
-	g.execRows(fresh, func(d *dialect) string {
-		return `INSERT INTO ` + shape.Words + ` (key, tokens, runs) ` + d.rowSource([]string{textColumn, textColumn, textColumn})
-	})
+	g.insertRows(shape.Words+` (key, tokens, runs)`, []string{textColumn, textColumn, textColumn}, fresh, ``)
 	if len(fresh) > 0 && !shape.Postgres() {
 		run(indexNewWords, values{"count": len(fresh)})
 	}
@@ -97,4 +97,36 @@ func (g *group) wordsOf(record feed.Record) feed.Words {
 		texts = append(texts, feed.SearchedTexts(content)...)
 	}
 	return feed.WordsOf(texts...)
+}
+
+// pagesPerMerge is how much of SQLite's text index one transaction rewrites.
+const pagesPerMerge = 300
+
+// mergeWords joins the segments of each of SQLite's text indexes that an import of so many rows may have doubled.
+// A search looks into every segment, and an import leaves many.
+func (s *Store) mergeWords(ctx context.Context, rows int) error {
+	if !s.dialect.inProcess {
+		return nil
+	}
+	for _, table := range wordTables {
+		// A negative number of pages starts a merge of all segments, and a positive one goes on with it.
+		for pages, more := -pagesPerMerge, true; more; pages = pagesPerMerge {
+			err := s.transact(ctx, whole, func(g *group) error {
+				before := g.totalChanges()
+				g.exec(`INSERT INTO `+table+`_index (`+table+`_index, rank) SELECT 'merge', $1 WHERE (SELECT max(id) FROM `+table+`) <= $2`, pages, 2*rows)
+				more = g.totalChanges()-before > 1 // the command itself counts as one
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+			GiveWay()
+		}
+	}
+	return nil
+}
+
+func (g *group) totalChanges() (changes int64) {
+	g.query(`SELECT total_changes()`, nil, func(rows *sql.Rows) error { return rows.Scan(&changes) })
+	return changes
 }

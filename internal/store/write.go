@@ -198,3 +198,12 @@ func (g *group) execRows(rows [][]any, statement func(*dialect) string) {
 		g.err = g.store.translate(g.ctx, g.store.dialect.execRows(g.ctx, g.sql, statement(g.store.dialect), rows))
 	}
 }
+
+// insertRows adds rows to a target, which is a table and perhaps its columns. onConflict may be a clause that does nothing.
+func (g *group) insertRows(target string, types []string, rows [][]any, onConflict string) {
+	if insert := g.store.dialect.insertRows; insert == nil {
+		g.execRows(rows, func(d *dialect) string { return `INSERT INTO ` + target + ` ` + d.rowSource(types) + onConflict })
+	} else if len(rows) > 0 && g.proceed() {
+		g.err = g.store.translate(g.ctx, insert(g.ctx, g.sql, target, rows, onConflict))
+	}
+}
