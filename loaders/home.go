@@ -17,6 +17,6 @@ func Home[T any, P feed.RecordOf[T]](ctx context.Context, f feed.Feed, args feed
 	if err != nil {
 		return nil, err
 	}
-	connections[0].Digest = parts.Digest()
+	connections[0].Parts = parts
 	return connections[0], nil
 }

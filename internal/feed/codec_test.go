@@ -104,6 +104,19 @@ func TestRecordsDecodedTogetherAreEachAsIfAlone(t *testing.T) {
 	assert.Equal(t, want, records)
 }
 
+func TestRecordsUnderALoanShowNothingOfThoseBefore(t *testing.T) {
+	const count = 20
+	for _, kind := range feed.StoredKinds() {
+		var loan feed.Loan
+		for _, want := range []feed.Record{filled(kind), feed.Clone(kind.New())} {
+			records, encoded := make([]feed.Record, count), string(feed.Encode(nil, want))
+			feed.DecodeAll(slices.Repeat([]feed.Ref{want.ID()}, count), slices.Repeat([]string{encoded}, count), records, &loan)
+			assert.Equal(t, slices.Repeat([]feed.Record{want}, count), records)
+			loan.Return()
+		}
+	}
+}
+
 func FuzzDecoder(f *testing.F) {
 	for i, kind := range feed.StoredKinds() {
 		f.Add(uint8(i), feed.Encode(nil, filled(kind)))

@@ -6,8 +6,8 @@ import "context"
 type Connection[T any] struct {
 	Edges      []*Edge[T]
 	TotalCount int
-	// Digest is that of the Parts which the page was read from, for its live token.
-	Digest uint64
+	// Parts, unless nil, are those that the page was read from, for its live token.
+	Parts *Parts
 
 	numbering numbering
 	pageInfo  PageInfo
@@ -91,7 +91,11 @@ func (c *Connection[T]) PageInfo() *PageInfo { return &c.pageInfo }
 
 // LiveToken starts a subscription at the moment the page was read.
 func (c *Connection[T]) LiveToken() string {
-	return LiveToken{Feed: c.numbering.Feed, Digest: c.Digest, Position: c.numbering.Position}.Encode()
+	token := LiveToken{Feed: c.numbering.Feed, Position: c.numbering.Position}
+	if c.Parts != nil {
+		token.Digest = c.Parts.Digest()
+	}
+	return token.Encode()
 }
 
 // Cursor returns the edge's opaque position.

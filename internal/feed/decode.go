@@ -39,6 +39,9 @@ func DecodeAll(refs []Ref, encoded []string, records []Record, loan *Loan) (deco
 
 // CutKey splits what begins with an encoded key, and is known to be sound.
 func CutKey(encoded string) (key, rest string) {
+	if size := int(encoded[0]); size < 0x80 { // a short key's length takes one byte
+		return encoded[1 : 1+size/2], encoded[1+size/2:]
+	}
 	d := decoder{data: encoded}
 	key = d.text()
 	return key, encoded[d.at:]

@@ -67,7 +67,7 @@ func (h *Hub) addSteps(commit *feed.Commit, work *sharedWork) {
 	}
 	for i := range commit.Lists {
 		change := &commit.Lists[i]
-		for t := range h.byPart[change.List] {
+		for _, t := range h.byPart[change.List] {
 			touched[t] = append(touched[t], change)
 		}
 	}
@@ -130,23 +130,27 @@ func (h *Hub) resetNow(t *topic) *step {
 	return t.lastReset
 }
 
-// An index holds a set of values under each key.
-type index[K, V comparable] map[K]map[V]struct{}
+// An index holds some values under each key. Most keys have few, and a map for each would give the collector much more to trace.
+type index[K, V comparable] map[K][]V
 
 func (x index[K, V]) add(value V, keys []K) {
 	for _, key := range keys {
-		if x[key] == nil {
-			x[key] = map[V]struct{}{}
+		if held := x[key]; len(held) == 0 || held[len(held)-1] != value { // a key may be given twice
+			x[key] = append(held, value)
 		}
-		x[key][value] = struct{}{}
 	}
 }
 
 func (x index[K, V]) remove(value V, keys []K) {
 	for _, key := range keys {
-		delete(x[key], value)
-		if len(x[key]) == 0 {
+		held := x[key]
+		switch i, last := slices.Index(held, value), len(held)-1; {
+		case i < 0:
+		case last == 0:
 			delete(x, key)
+		default:
+			held[i] = held[last]
+			x[key] = slices.Delete(held, last, last+1)
 		}
 	}
 }

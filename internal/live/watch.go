@@ -22,8 +22,8 @@ type watch struct {
 }
 
 func (h *Hub) alertWatches(commit *feed.Commit, work *sharedWork) {
-	alert := func(watches map[*watch]struct{}) {
-		for w := range watches {
+	alert := func(watches []*watch) {
+		for _, w := range watches {
 			w.alert.Store(work)
 			select {
 			case w.wake <- struct{}{}:

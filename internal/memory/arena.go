@@ -69,8 +69,8 @@ func (a *arena) peek(k key) string {
 	return a.item(s)[itemHeader:]
 }
 
-// get finds the values of up to batchSize keys, "" where there is none.
-func (a *arena) get(keys []key, values []string) {
+// get finds the values of up to batchSize keys, "" where there is none. The caller will read about so many bytes of each.
+func (a *arena) get(keys []key, values []string, bytes int) {
 	var hashes [batchSize]uint32
 	var slots [batchSize]*slot
 	for i, k := range keys {
@@ -80,7 +80,7 @@ func (a *arena) get(keys []key, values []string) {
 	for i := range keys {
 		slots[i] = a.index.firstMatch(hashes[i])
 	}
-	a.prefetch(slots[:len(keys)])
+	a.prefetch(slots[:len(keys)], bytes)
 	for i, k := range keys {
 		s := slots[i]
 		if s != nil && keyOf(a.item(s)) != k {
@@ -98,12 +98,12 @@ func (a *arena) get(keys []key, values []string) {
 // reads, so the cache misses overlap. The result only keeps the compiler from leaving the reads out.
 //
 //go:noinline
-func (a *arena) prefetch(slots []*slot) (sum byte) {
+func (a *arena) prefetch(slots []*slot, bytes int) (sum byte) {
 	const line = 64
 	for _, s := range slots {
 		if s != nil {
 			item := a.item(s)
-			last := len(item) - 1
+			last := min(len(item), bytes) - 1
 			sum += item[0] + item[min(line, last)] + item[min(2*line, last)] + item[min(3*line, last)] + item[last]
 		}
 	}

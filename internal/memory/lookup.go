@@ -15,7 +15,7 @@ func (m *Memory) Lookup(lookup feed.Lookup, results []feed.LookupResult, positio
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	keyAt := func(i int) key { return listKey(lookup.Lists[i], lookup.Sort) }
-	return m.eachList(len(lookup.Lists), position, keyAt, func(i int, l *list) (Reason, bool) {
+	return m.eachList(len(lookup.Lists), position, segmentBytes, keyAt, func(i int, l *list) (Reason, bool) {
 		places, searched := l.search(sought)
 		switch {
 		case len(places) == len(sought) || searched == l.held && l.whole:
@@ -55,7 +55,7 @@ func (m *Memory) Rank(f feed.Feed, members []string, scored feed.LookupResult, p
 	defer m.mu.RUnlock()
 	result := feed.LookupResult{Places: map[string]feed.Place{}, Position: m.position}
 	keyAt := func(int) key { return listKey(f.List, f.Sort) }
-	misses := m.eachList(1, position, keyAt, func(_ int, l *list) (Reason, bool) {
+	misses := m.eachList(1, position, segmentBytes, keyAt, func(_ int, l *list) (Reason, bool) {
 		result.Total = l.total
 		for _, member := range members {
 			place, listed := scored.Places[member]

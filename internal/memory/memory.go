@@ -105,7 +105,7 @@ func (m *Memory) Records(refs []feed.Ref, records []feed.Record, position int64,
 		for i, ref := range batch {
 			keys[i] = recordKey(ref)
 		}
-		m.arena.get(keys[:len(batch)], values[:])
+		m.arena.get(keys[:len(batch)], values[:], segmentBytes)
 		found += feed.DecodeAll(batch, values[:], records[start:], loan)
 	}
 	return found

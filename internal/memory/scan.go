@@ -30,16 +30,19 @@ type Miss struct {
 	Reason Reason
 }
 
+// listStartBytes is the name, the header and the first scores of a usual list, which is all that the head of a union needs of most.
+const listStartBytes = 80
+
 // eachList calls answer for those of count lists that are kept, and returns all that gave no answer.
-// The list is valid only during the call. The caller holds the lock.
-func (m *Memory) eachList(count int, position int64, keyAt func(int) key, answer func(int, *list) (Reason, bool)) (misses []Miss) {
+// The list is valid only during the call, which reads about so many bytes of it. The caller holds the lock.
+func (m *Memory) eachList(count int, position int64, bytes int, keyAt func(int) key, answer func(int, *list) (Reason, bool)) (misses []Miss) {
 	if m.position < position {
 		for i := range count {
 			misses = append(misses, Miss{i, Behind})
 		}
 		return misses
 	}
-	short := new(list)
+	short, now := new(list), time.Now().Unix()
 	var keys [batchSize]key
 	var values [batchSize]string
 	for start := 0; start < count; start += batchSize {
@@ -47,13 +50,13 @@ func (m *Memory) eachList(count int, position int64, keyAt func(int) key, answer
 		for i := range batch {
 			batch[i] = keyAt(start + i)
 		}
-		m.arena.get(batch, values[:])
+		m.arena.get(batch, values[:], bytes)
 		for i, k := range batch {
 			l := short
 			if values[i] != "" {
 				short.unpack(values[i])
 			} else {
-				l = m.useLong(k)
+				l = m.useLong(k, now)
 			}
 			reason, answered := Absent, false
 			if l != nil {
@@ -67,12 +70,11 @@ func (m *Memory) eachList(count int, position int64, keyAt func(int) key, answer
 	return misses
 }
 
-func (m *Memory) useLong(k key) *list {
+func (m *Memory) useLong(k key, now int64) *list {
 	l := m.long[k]
 	if l == nil {
 		return nil
 	}
-	now := time.Now().Unix()
 	if l.usedAt.Load() != now {
 		l.usedAt.Store(now)
 	}
@@ -94,7 +96,7 @@ func (m *Memory) Scan(scans []feed.Scan, answers []feed.Slice, position int64) [
 	// The answers are cut from shared arrays, which spares an allocation for each.
 	var spare []feed.Entry
 	keyAt := func(i int) key { return listKey(scans[i].List, scans[i].Sort) }
-	return m.eachList(len(scans), position, keyAt, func(i int, l *list) (Reason, bool) {
+	return m.eachList(len(scans), position, segmentBytes, keyAt, func(i int, l *list) (Reason, bool) {
 		scan := &scans[i]
 		s, reason, held := m.locate(l, scan)
 		if !held {
@@ -122,7 +124,16 @@ func (m *Memory) ScanUnion(lists []feed.List, scan feed.Scan, position int64) (f
 	union := feed.Slice{Counted: true, Position: m.position, Frozen: scan.AsOf != 0}
 	keyAt := func(i int) key { return listKey(lists[i], scan.Sort) }
 	moved := map[string]shift{}
-	misses := m.eachList(len(lists), position, keyAt, func(i int, l *list) (Reason, bool) {
+	isHead := !scan.Anchored() && !scan.Ascending && scan.AsOf == 0 && scan.Limit > 0
+	bytes := segmentBytes
+	if isHead {
+		bytes = listStartBytes
+	}
+	misses := m.eachList(len(lists), position, bytes, keyAt, func(i int, l *list) (Reason, bool) {
+		if isHead && len(union.Entries) == scan.Limit && l.held > 0 && l.leaves[0].top < union.Entries[scan.Limit-1].Score {
+			union.Total += l.total // it cannot reach the page
+			return 0, true
+		}
 		s, reason, held := m.locate(l, &scan)
 		if reason == Past && m.shifts(lists[i], &scan, moved) {
 			return Beyond, mergePast(&union, l, &scan, moved)
