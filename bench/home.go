@@ -118,7 +118,12 @@ func (b *bench) liveHomes(z *site) {
 	const subscription = `subscription($since: String!) { postsChanged(since: $since) {
 		kind liveToken addedEdges { cursor node { ` + postFields + ` } } } }`
 	readers := z.tokensOf(z.reader, min(b.subscribers, z.readers()))
-	unheard := z.writes(z.postsBy(loner))
+	// The first round grows the heap to suit what is live, and the system's work for those new pages comes only once.
+	steadyPosts := func() result {
+		z.writes(z.postsBy(loner))
+		return z.writes(z.postsBy(loner))
+	}
+	unheard := steadyPosts()
 	var conns []*websocket.Conn
 	for _, reader := range readers {
 		since := values(z.ask(operation(reader, "{ viewer { homePosts(first: 1) { liveToken } } }", nil, 0)), "liveToken")[0]
@@ -127,7 +132,7 @@ func (b *bench) liveHomes(z *site) {
 	}
 	await("the subscriptions", func() bool { return int(z.metrics()("zfeed_subscribers")) == len(readers) })
 	z.awaitFills()
-	passingBy := z.writes(z.postsBy(loner))
+	passingBy := steadyPosts()
 
 	events, cpu := max(2, int(2*z.duration/postInterval)), z.cpu()
 	served := z.deliver(conns, events, z.postsBy(star))

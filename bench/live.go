@@ -24,6 +24,8 @@ const (
 	numbered = "Post number "
 	// lateness is how long after the last post an event counts as missed.
 	lateness = 30 * time.Second
+	// lateResumers come back together after missedEvents, which are too many to replay.
+	lateResumers, missedEvents = 2000, 1100
 
 	subscription = `subscription($since: String!) { postsChanged(since: $since) {
 		kind totalCount liveToken addedEdges { cursor node { ` + postFields + ` } } } }`
@@ -42,6 +44,8 @@ func (b *bench) live(z *site) {
 	await("the subscriptions", func() bool { return int(z.metrics()("zfeed_subscribers")) == b.subscribers })
 	served := z.deliver(listeners, events, z.createPost)
 	perSubscriber := float64(z.status().VmHWM-idle) / float64(b.subscribers)
+	resumers := min(b.subscribers, lateResumers)
+	reset := z.resumeLate(resumers, subscribe)
 	z.stop()
 
 	addr := freeAddr(z.scope)
@@ -61,12 +65,38 @@ func (b *bench) live(z *site) {
 	b.printf("| Ratio | %.2f× | %g× | %s |\n", slowdown, maxSlowdown, verdict(slowdown <= maxSlowdown))
 	b.printf("| Peak resident memory per subscriber | %.0f KB | %d KB | %s |\n",
 		perSubscriber/1000, maxBytesPerSubscriber/1000, verdict(perSubscriber <= maxBytesPerSubscriber))
+	b.printf("| Until %s that resume after over %s events have RESET | %.0f ms | %.0f ms | %s |\n",
+		grouped(resumers), grouped(missedEvents), milliseconds(reset), milliseconds(maxWait), verdict(reset < maxWait))
 	if missed := served.missed + bare.missed; missed > 0 {
 		check(fmt.Errorf("zfeed's subscribers missed %d events, and the bare broadcast's %d", served.missed, bare.missed))
 	}
 }
 
-// connect opens WebSockets and subscribes on each, signed in if there is a token.
+// resumeLate times how long subscribers with open sockets wait for RESET, when they all resume from too far back.
+func (z *site) resumeLate(count int, subscribe []byte) time.Duration {
+	z.send(z.createPost, missedEvents)
+	conns := z.connect(z.scope, count, "", nil)
+	ctx, cancel := context.WithTimeout(context.Background(), lateness)
+	defer cancel()
+	began := time.Now()
+	for _, conn := range conns {
+		check(conn.Write(ctx, websocket.MessageText, subscribe))
+	}
+	for _, conn := range conns {
+		_, message, err := conn.Read(ctx)
+		check(err)
+		if !bytes.Contains(message, []byte(`"RESET"`)) {
+			check(fmt.Errorf("expected RESET, got %.200s", message))
+		}
+	}
+	waited := time.Since(began)
+	for _, conn := range conns {
+		_ = conn.CloseNow()
+	}
+	return waited
+}
+
+// connect opens WebSockets, signed in if there is a token, and sends any subscribe on each.
 func (s *server) connect(scope *scope, count int, token string, subscribe []byte) []*websocket.Conn {
 	init := object{"type": "connection_init"}
 	if token != "" {
@@ -83,7 +113,9 @@ func (s *server) connect(scope *scope, count int, token string, subscribe []byte
 		check(conn.Write(ctx, websocket.MessageText, encode(init)))
 		_, _, err = conn.Read(ctx)
 		check(err)
-		check(conn.Write(ctx, websocket.MessageText, subscribe))
+		if subscribe != nil {
+			check(conn.Write(ctx, websocket.MessageText, subscribe))
+		}
 		conns[i] = conn
 	}
 	return conns
