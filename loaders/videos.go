@@ -36,10 +36,17 @@ func Positions(ctx context.Context, videos []*feed.Video) ([]*float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	positions := make([]*float64, len(videos))
+	byKey := make(map[string]*feed.WatchEntry, len(keys))
+	for i, key := range keys {
+		byKey[key] = entries[i]
+	}
+	user, positions := feed.ActorFrom(ctx).Key, make([]*float64, len(videos))
 	for i, video := range videos {
-		each := len(entries) / len(videos)
-		if position, known := feed.LatestPosition(entries[i*each:][:each], video.Key); known {
+		var own []*feed.WatchEntry
+		for _, key := range feed.WatchKeys(user, video) {
+			own = append(own, byKey[key])
+		}
+		if position, known := feed.LatestPosition(own, video.Key); known {
 			positions[i] = &position.Seconds
 		}
 	}

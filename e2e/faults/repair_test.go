@@ -43,7 +43,7 @@ func TestCheckFindsADamagedCacheAndDeletingTheMarkRepairsIt(t *testing.T) {
 	awaitCached(s)
 	feeds := redis.Keys(ctx, "zfeed:*:f:*").Val()
 	require.Len(t, feeds, 1)
-	require.NoError(t, redis.ZIncrBy(ctx, feeds[0], 1e9, "1").Err())
+	require.NoError(t, redis.ZIncrBy(ctx, feeds[0], 1e9, redis.ZRange(ctx, feeds[0], 0, 0).Val()[0]).Err())
 	code, output := site.Run("", "check")
 	assert.Equal(t, 1, code)
 	assert.Contains(t, output, "differs from SQL")

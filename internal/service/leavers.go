@@ -25,6 +25,9 @@ func (l *leavers) has(user string) bool {
 
 // note adds users, and forgets those whose jobs have not been seen for a while.
 func (l *leavers) note(users ...string) {
+	if len(users) == 0 && l.noted.Load() == nil {
+		return
+	}
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	noted := map[string]time.Time{}
@@ -35,5 +38,9 @@ func (l *leavers) note(users ...string) {
 	for _, user := range users {
 		noted[user] = time.Now()
 	}
-	l.noted.Store(&noted)
+	if len(noted) == 0 {
+		l.noted.Store(nil)
+	} else {
+		l.noted.Store(&noted)
+	}
 }

@@ -18,18 +18,19 @@ func (s *Session) History(user string) feed.Feed {
 	return history
 }
 
-// WatchEntryKeys returns the caller's feed.WatchKeys for one video after another, with "" where there is no such entry.
-func (s *Session) WatchEntryKeys(ctx context.Context, videos []*feed.Video) (entries []string, err error) {
+// WatchEntryKeys returns the keys of the caller's entries that may know of some videos. Those that do not exist are left out.
+func (s *Session) WatchEntryKeys(ctx context.Context, videos []*feed.Video) (existing []string, err error) {
+	var keys []string
 	for _, video := range videos {
-		entries = append(entries, feed.WatchKeys(s.actor.Key, video)...)
+		keys = append(keys, feed.WatchKeys(s.actor.Key, video)...)
 	}
-	held, err := s.inOwnList(ctx, feed.WatchHistory.Of, entries)
+	held, err := s.inOwnList(ctx, feed.WatchHistory.Of, keys)
 	for i, isHeld := range held {
-		if !isHeld {
-			entries[i] = ""
+		if isHeld {
+			existing = append(existing, keys[i])
 		}
 	}
-	return entries, err
+	return existing, err
 }
 
 // RecordWatch notes where the caller is in a video, unless a later report is there. Without a position,
