@@ -207,10 +207,11 @@ func TestAFrozenWalkGoesOnWhenThousandsOfPostsMoveBetweenFollowedTags(t *testing
 			s.Import("posts", rows...)
 		}
 		tagAll("go")
+		post(s.As("bob"), "sql")
 		alice := s.As("alice")
 		follow(alice, tagID("go"), tagID("sql"))
-		cursor := posts.page(alice, "order: TOP, first: 1").Get("pageInfo.endCursor").Str
+		cursor := posts.page(alice, "order: HOT, first: 2").Get("pageInfo.endCursor").Str
 		tagAll("sql")
-		assert.Equal(t, []string{"2098", "2097"}, keysOf(posts.page(alice, fmt.Sprintf("order: TOP, first: 2, after: %q", cursor))))
+		assert.Equal(t, []string{"2098", "2097"}, keysOf(posts.page(alice, fmt.Sprintf("order: HOT, first: 2, after: %q", cursor))))
 	})
 }
