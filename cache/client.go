@@ -83,6 +83,9 @@ func (c *Cache) countConnection(context.Context, *redis.Conn) error {
 	return nil
 }
 
+// setsTimeouts reports whether an address has any option such as read_timeout, in place of defaultTimeout.
+func setsTimeouts(address string) bool { return strings.Contains(address, "_timeout=") }
+
 func shorten(timeouts ...*time.Duration) {
 	for _, timeout := range timeouts {
 		*timeout = cmp.Or(*timeout, defaultTimeout)

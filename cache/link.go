@@ -17,6 +17,8 @@ const requestsPerPipeline = 128
 type link struct {
 	client     redis.UniversalClient
 	partitions []*partition
+	// isPrompt is set if the client's own timeouts soon end any wait.
+	isPrompt bool
 }
 
 // A partition is the keys that share a hash tag, and so can be used in one atomic step.
@@ -36,7 +38,7 @@ type partition struct {
 }
 
 func (c *Cache) newLink(client redis.UniversalClient) *link {
-	l := &link{client: client}
+	l := &link{client: client, isPrompt: !setsTimeouts(c.options.URL)}
 	tags := clusterTags[:1]
 	if _, isCluster := client.(*redis.ClusterClient); isCluster {
 		tags = clusterTags

@@ -25,12 +25,14 @@ type headerRead struct {
 }
 
 // send runs a request. After an error its commands may still be running, and must not be read.
-// Redis's timeouts bound the wait, so it does not watch ctx, which would cost each page a timer.
 func send(ctx context.Context, p *partition, queue *batch.Queue[*request], r *request) error {
 	if !p.up.Load() {
 		return ErrDown
 	}
-	err := queue.Do(context.WithoutCancel(ctx), r)
+	if p.link.isPrompt {
+		ctx = context.WithoutCancel(ctx) // to watch it would cost each page a timer
+	}
+	err := queue.Do(ctx, r)
 	if err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (s *Store) ImportInSteps(ctx context.Context, rows int, step Step, report f
 		})
 	}
 	if err == nil && mode == bulk {
-		err = s.mergeWords(ctx, rows)
+		_ = s.mergeWords(ctx, rows) // a failure is logged, and costs only speed
 	}
 	return err
 }

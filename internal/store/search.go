@@ -66,7 +66,7 @@ func (s *Store) Matches(ctx context.Context, kind feed.Kind, search feed.Search,
 	shape, given := scanShape{inDialect: inDialect{s.dialect}}, values{"budget": limit}
 	addSearch(&shape, given, kind, search)
 	query, args := matchesQuery.bind(shape, given)
-	err = s.eachRow(ctx, brief{s.readers}, query, args, func(rows *sql.Rows) error {
+	err = s.eachRow(ctx, s.readers, query, args, func(rows *sql.Rows) error {
 		var keys string
 		err := rows.Scan(&matches.Position, &matches.All, &keys)
 		matches.Keys = feed.SplitLines(keys)

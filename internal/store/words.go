@@ -113,7 +113,7 @@ func (s *Store) mergeWords(ctx context.Context, rows int) error {
 		for pages, more := -pagesPerMerge, true; more; pages = pagesPerMerge {
 			err := s.transact(ctx, whole, func(g *group) error {
 				before := g.totalChanges()
-				g.exec(`INSERT INTO `+table+`_index (`+table+`_index, rank) SELECT 'merge', $1 WHERE (SELECT max(id) FROM `+table+`) <= $2`, pages, 2*rows)
+				g.exec(`INSERT INTO `+table+`_index (`+table+`_index, rank) SELECT 'merge', $1 WHERE (SELECT max(id) FROM `+table+`) / 2 <= $2`, pages, rows)
 				more = g.totalChanges()-before > 1 // the command itself counts as one
 				return nil
 			})

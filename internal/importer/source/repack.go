@@ -12,12 +12,17 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+
+	"golang.org/x/net/html/charset"
 )
 
 // excelize streams a sheet, but keeps in memory an index of the workbook's shared strings, and every other part whole.
 // So it is given a copy in which each cell holds its own text, and which has only the parts that reading needs.
 
 var errNoWorkbook = errors.New("the file is not text: it is a zip archive, and no .xlsx workbook; unpack it, or save it as CSV or .xlsx")
+
+// copiedRoots name the parts that are needed as they are. The last three are sheets without rows, which the workbook lists.
+var copiedRoots = []string{"Types", "Relationships", "workbook", "styleSheet", "chartsheet", "dialogsheet", "macrosheet"}
 
 // repack writes that copy in dir, and returns its path. It fails once the original or the copy passes limit bytes, unpacked.
 func repack(archive *zip.Reader, dir string, limit int64) (path string, err error) {
@@ -38,9 +43,11 @@ func repack(archive *zip.Reader, dir string, limit int64) (path string, err erro
 	defer file.Close()
 
 	out := zip.NewWriter(file)
-	for _, part := range slices.Concat(parts["Types"], parts["Relationships"], parts["workbook"], parts["styleSheet"]) {
-		if err := out.Copy(part); err != nil {
-			return "", err
+	for _, root := range copiedRoots {
+		for _, part := range parts[root] {
+			if err := out.Copy(part); err != nil {
+				return "", err
+			}
 		}
 	}
 	for _, part := range parts["worksheet"] {
@@ -88,7 +95,9 @@ func rootOf(part *zip.File) (string, error) {
 		return "", err
 	}
 	defer content.Close()
-	for decoder := xml.NewDecoder(io.LimitReader(content, prologBytes)); ; {
+	decoder := xml.NewDecoder(io.LimitReader(content, prologBytes))
+	decoder.CharsetReader = charset.NewReaderLabel
+	for {
 		token, err := decoder.RawToken()
 		if start, isStart := token.(xml.StartElement); isStart || err != nil {
 			return start.Name.Local, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
 )
 
 // rawWorkbook has a header, and then rows and shared strings as they are given. Its elements have a prefix, as some programs write them.
@@ -65,6 +66,16 @@ func TestAWorkbookWhoseStringsCannotBeUsedSaysWhy(t *testing.T) {
 		_, _, err := read(rawWorkbook(t, rows, long), "")
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestASheetThatIsOnlyAChartIsPassedOver(t *testing.T) {
+	file := workbook(t, func(file *excelize.File, sheet string) {
+		require.NoError(t, file.SetCellValue(sheet, "A4", 7))
+		require.NoError(t, file.AddChartSheet("Chart", &excelize.Chart{Type: excelize.Col, Series: []excelize.ChartSeries{{Values: "Users!$A$4:$A$4"}}}))
+	}, "Users")
+	_, rows, err := read(file, "")
+	require.NoError(t, err)
+	assert.Equal(t, []string{"4: 7|"}, rows)
 }
 
 func FuzzSharedStrings(f *testing.F) {
