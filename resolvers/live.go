@@ -11,7 +11,11 @@ import (
 )
 
 func subscribe[T any, P feed.RecordOf[T]](ctx context.Context, hub *live.Hub, since string) (<-chan *feed.Change[T], error) {
-	return live.Subscribe[T, P](ctx, hub, since, plan.WantedFrom(ctx).Rank)
+	changes, err := live.Subscribe[T, P](ctx, hub, since, plan.WantedFrom(ctx).Rank)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Pull(ctx, changes.Next), nil
 }
 
 type nodeChangeResolver struct{}

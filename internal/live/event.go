@@ -16,11 +16,12 @@ type notice struct {
 	record feed.Record
 }
 
-// nextChange returns a subscriber's next event. Those who are to be told the same get the same value.
-func nextChange[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber) (*feed.Change[T], error) {
+// nextChange returns a subscriber's next event, or nil if there is none yet and it is not to wait.
+// Those who are to be told the same get the same value.
+func nextChange[T any, P feed.RecordOf[T]](ctx context.Context, sub *subscriber, wait bool) (*feed.Change[T], error) {
 	for {
-		at, err := sub.advance(ctx)
-		if err != nil {
+		at, err := sub.advance(ctx, wait)
+		if at == nil {
 			return nil, err
 		}
 		told, err := sub.take(ctx, at)

@@ -51,29 +51,3 @@ func (l *listener) checkAccount(ctx context.Context) error {
 }
 
 func (l *listener) session() *service.Session { return l.hub.service.Session(l.actor) }
-
-// send passes on what next returns, until ctx ends or next fails, and then calls stop. An error is sent as the last event.
-func send[C any, P interface {
-	*C
-	Base() *feed.Event
-}](ctx context.Context, events chan<- P, next func() (P, error), stop func()) {
-	defer close(events)
-	defer stop()
-	for {
-		event, err := next()
-		if ctx.Err() != nil {
-			return
-		}
-		if err != nil {
-			event = new(C)
-			event.Base().Err = err
-		}
-		select {
-		case events <- event:
-		case <-ctx.Done():
-		}
-		if err != nil {
-			return
-		}
-	}
-}

@@ -27,8 +27,23 @@ func SubscribeToNode(ctx context.Context, hub *Hub, id feed.Ref) (<-chan *feed.N
 	sub := &nodeSubscriber{listener: hub.listen(ctx), id: id}
 	sub.access.alert.Store(new(sharedWork))
 	events := make(chan *feed.NodeChange)
-	go send(ctx, events, func() (*feed.NodeChange, error) { return sub.next(ctx) }, sub.stop)
+	go sub.send(ctx, events)
 	return events, nil
+}
+
+func (sub *nodeSubscriber) send(ctx context.Context, events chan<- *feed.NodeChange) {
+	defer close(events)
+	defer sub.stop()
+	for failed := false; !failed && ctx.Err() == nil; {
+		event, err := sub.next(ctx)
+		if failed = err != nil; failed {
+			event = &feed.NodeChange{Event: feed.Event{Err: err}}
+		}
+		select {
+		case events <- event:
+		case <-ctx.Done():
+		}
+	}
 }
 
 func (sub *nodeSubscriber) next(ctx context.Context) (*feed.NodeChange, error) {

@@ -7,12 +7,8 @@ import (
 	"zfeed/internal/service"
 )
 
-const (
-	// maxMissed is the most steps that are replayed, or that a subscriber may fall behind.
-	maxMissed = 1000
-	// readAhead lets the transport of a subscriber who is behind see that, and send several events at once.
-	readAhead = 16
-)
+// maxMissed is the most steps that are replayed, or that a subscriber may fall behind.
+const maxMissed = 1000
 
 // A subscriber is one subscription's place in its feed.
 type subscriber struct {
@@ -28,10 +24,9 @@ type subscriber struct {
 	total    runningTotal
 }
 
-// Subscribe sends the caller in ctx the changes to a feed of Ts after a live token: first
-// those already logged, then the rest as they happen. The channel closes when ctx
-// ends, or after a change whose Err is set.
-func Subscribe[T any, P feed.RecordOf[T]](ctx context.Context, hub *Hub, since string, ranked bool) (<-chan *feed.Change[T], error) {
+// Subscribe gives the caller in ctx the changes to a feed of Ts after a live token: first
+// those already logged, then the rest as they happen. It lasts until ctx ends.
+func Subscribe[T any, P feed.RecordOf[T]](ctx context.Context, hub *Hub, since string, ranked bool) (*Changes[T], error) {
 	token, err := feed.DecodeLiveToken(since, feed.KindOf[T, P]())
 	if err != nil {
 		return nil, err
@@ -41,9 +36,7 @@ func Subscribe[T any, P feed.RecordOf[T]](ctx context.Context, hub *Hub, since s
 		sub.stop()
 		return nil, err
 	}
-	changes := make(chan *feed.Change[T], readAhead)
-	go send(ctx, changes, func() (*feed.Change[T], error) { return nextChange[T, P](ctx, sub) }, sub.stop)
-	return changes, nil
+	return newChanges(ctx, func(wait bool) (*feed.Change[T], error) { return nextChange[T, P](ctx, sub, wait) }, sub.stop), nil
 }
 
 // start puts what the token's holder has missed, or else a reset, ahead of the live steps.
@@ -126,17 +119,24 @@ func (sub *subscriber) checkAgain(ctx context.Context, reset bool) error {
 	return sub.open(ctx, work)
 }
 
-// advance waits for the next step, and fails as soon as the subscriber may no longer read its list.
-func (sub *subscriber) advance(ctx context.Context) (*step, error) {
+// advance returns the next step, or nil if that has not happened and it is not to wait.
+// It fails as soon as the subscriber may no longer read its list.
+func (sub *subscriber) advance(ctx context.Context, wait bool) (*step, error) {
 	for ctx.Err() == nil {
 		if sub.topic.stepsFrom(sub.next) > maxMissed {
 			sub.next = sub.hub.resetNow(sub.topic)
 		}
 		current := sub.next
-		select {
-		case <-current.ready:
-		case <-sub.alerted:
-		case <-ctx.Done():
+		switch {
+		case current.happened():
+		case !wait:
+			return nil, nil
+		default:
+			select {
+			case <-current.ready:
+			case <-sub.alerted:
+			case <-ctx.Done():
+			}
 		}
 		happened := current.happened() // before the check, which must cover its commit
 		if err := sub.checkAgain(ctx, happened && current.reset); err != nil {

@@ -35,6 +35,24 @@ func SourceOf[C Change](changes <-chan C, err error) (Source, error) {
 	}, err
 }
 
+type pulledKey struct{}
+
+// Pull has the executor call next for a subscription's changes, which spares each a hand-over between goroutines.
+// The resolver returns the result in place of a channel of its own. next is a Source that ends with ctx.
+func Pull[C any, P interface {
+	*C
+	Change
+}](ctx context.Context, next func() (change P, more bool)) <-chan P {
+	*ctx.Value(pulledKey{}).(*Source) = func(<-chan struct{}) (Change, bool) {
+		change, more := next()
+		if change == nil {
+			return nil, false
+		}
+		return change, more
+	}
+	return nil
+}
+
 // Stream is one running subscription.
 type Stream struct {
 	ctx       context.Context
@@ -69,7 +87,12 @@ func (s *Stream) start() (err error) {
 	if err := o.reserve(s.ctx, s.memory); err != nil {
 		return err
 	}
-	s.source, err = root.Subscribe(root.withWanted(o.executor.config.Scope(s.ctx)), root.binding(o.bindings).args)
+	var pulled Source
+	ctx := context.WithValue(o.executor.config.Scope(s.ctx), pulledKey{}, &pulled)
+	s.source, err = root.Subscribe(root.withWanted(ctx), root.binding(o.bindings).args)
+	if pulled != nil {
+		s.source = pulled
+	}
 	return err
 }
 
