@@ -89,7 +89,9 @@ func readHeader(ctx context.Context, key any) *redis.StringSliceCmd {
 }
 
 func (r *scanRead) queue(ctx context.Context, scan feed.Scan, thorough bool) {
-	key, commands := any(r.header.key), slices.Grow(r.part.commands, 3)
+	key := any(r.header.key)
+	r.part.commands = slices.Grow(r.part.commands, 3)
+	add := func(command redis.Cmder) { r.part.commands = append(r.part.commands, command) }
 	byScore := func(command, from, to any, limit int) *redis.StringSliceCmd {
 		return r.layout.readRange(ctx, command, key, from, to, "limit", 0, limit)
 	}
@@ -102,10 +104,10 @@ func (r *scanRead) queue(ctx context.Context, scan feed.Scan, thorough bool) {
 			r.entries = byScore("zrevrangebyscore", exclusive, "-inf", scan.Limit)
 		}
 		r.tie = readTie(ctx, key, r.layout, scan, thorough || scan.Sort == feed.ByVotes)
-		commands = append(commands, r.tie)
+		add(r.tie)
 		if thorough || needsRank(scan) {
 			r.higher = redis.NewIntCmd(ctx, "zcount", key, exclusive, belowHeader)
-			commands = append(commands, r.higher)
+			add(r.higher)
 		}
 	case scan.Ascending:
 		r.entries = r.layout.readRange(ctx, "zrange", key, scan.Skip, scan.Skip+scan.Limit-1)
@@ -113,10 +115,11 @@ func (r *scanRead) queue(ctx context.Context, scan feed.Scan, thorough bool) {
 		r.entries = r.layout.readRange(ctx, "zrevrange", key, scan.Skip+1, scan.Skip+scan.Limit)
 	default:
 		r.entries = byScore("zrevrangebyscore", "+inf", "-inf", scan.Limit+1)
-		r.part.commands = append(commands, r.entries)
+		add(r.entries)
 		return
 	}
-	r.part.commands, r.part.headers = append(commands, r.entries), append(r.part.headers, &r.header)
+	add(r.entries)
+	r.part.headers = append(r.part.headers, &r.header)
 }
 
 func (r *scanRead) answer(scan feed.Scan, position int64) (Slice, error) {
