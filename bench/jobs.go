@@ -34,15 +34,11 @@ func (b *bench) jobs(z *site) {
 			milliseconds(r.longestWrite), milliseconds(r.longestRead), verdict(r.longestWrite < maxWait))
 		return r
 	}
-	importPost := func(size int) feed.Ref {
-		return z.importThread(fmt.Sprint("thread", size), size, 2*size, func(n int) string { return key(feed.KindUser, n%z.users()) })
-	}
-	deletePost := func(size int, post feed.Ref) jobRun {
+	deletePost := func(size int) jobRun {
+		post := z.importThread(fmt.Sprint("thread", size), size, 2*size, func(n int) string { return key(feed.KindUser, n%z.users()) })
 		return measure(fmt.Sprintf("Delete a post with %s comments and %s votes", grouped(size), grouped(2*size)), "deletePost(id: $id)", post)
 	}
-	// Any write costs more in a larger database, so both deletes start from one that holds the larger thread.
-	small, large := importPost(comments/10), importPost(comments)
-	tenth, whole := deletePost(comments/10, small), deletePost(comments, large)
+	tenth, whole := deletePost(comments/10), deletePost(comments)
 
 	z.importThread("spam", comments/2, 0, func(int) string { return "spammer" })
 	measure(fmt.Sprintf("Ban a user and remove %s comments", grouped(comments/2)), "banUser(input: {userId: $id, removeContent: true})", feed.KindUser.Ref("spammer"))
