@@ -115,6 +115,9 @@ func (l *loader) loadPieces(scans []feed.Scan, left map[feed.Feed]int) error {
 		piece := memory.Piece{Feed: feedOf(scan), After: scan.From, Entries: slice.Entries, Total: slice.Total, Version: slice.Version}
 		piece.Ends = len(slice.Entries) < scan.Limit || len(slice.Entries) == slice.Total
 		kept := m.recent.keepPiece(piece, slice.Position)
+		if !kept && !scan.Anchored() && m.recent.memory.Extent(piece.Feed).Held > 0 {
+			continue // a first page brought the list's head meanwhile, so the next piece starts below that
+		}
 		// Counting down bounds the work, even for a list that is evicted as fast as it is loaded.
 		left[piece.Feed] -= scan.Limit
 		if piece.Ends || !kept || left[piece.Feed] <= 0 {
