@@ -51,9 +51,9 @@ func membersIn(list feed.List, lookup feed.Lookup, listings []feed.Listing) []an
 			scores[listing.Member] = listing.Scores()[lookup.Sort]
 		}
 	}
-	members := make([]any, len(lookup.Members))
+	layout, members := layoutOf(list, lookup.Sort), make([]any, len(lookup.Members))
 	for i, member := range lookup.Members {
-		members[i] = layoutOf(list, lookup.Sort).member(feed.Entry{Score: scores[member], Member: member})
+		members[i] = layout.member(feed.Entry{Score: scores[member], Member: member})
 	}
 	return members
 }

@@ -19,7 +19,7 @@ const (
 	// A plain member is the entry's own.
 	plain layout = iota
 	// A scored member goes on with a zero byte and its score, so that a page needs no WITHSCORES.
-	// That halves the reply, and Redis before 7.2 takes longer to print a page's scores than to find them.
+	// That halves the reply, and spares Redis printing the scores, which is slow in version 7.0.
 	// No key holds a zero byte, so ties keep their order.
 	scored
 )

@@ -18,7 +18,7 @@ import (
 	"zfeed/internal/store"
 )
 
-// importBytes is more than an import holds, even of the longest rows.
+// importBytes is about twice what a large import holds.
 const importBytes = 512 << 20
 
 type importCommand struct {

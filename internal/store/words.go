@@ -105,7 +105,7 @@ const pagesPerMerge = 300
 // mergeWords joins the segments of each of SQLite's text indexes that an import of so many rows may have doubled.
 // A search looks into every segment, and an import leaves many.
 func (s *Store) mergeWords(ctx context.Context, rows int) error {
-	if !s.dialect.inProcess {
+	if (inDialect{s.dialect}).Postgres() {
 		return nil
 	}
 	for _, table := range wordTables {

@@ -13,7 +13,7 @@ type Conn struct {
 	direct
 }
 
-// Wrap takes over conn. One that is not plain TCP works as before.
+// Wrap takes over conn. One that is not plain TCP gets ordinary calls.
 func Wrap(conn net.Conn) *Conn {
 	c := &Conn{Conn: conn}
 	c.attach(conn)
