@@ -154,6 +154,15 @@ linters:
             - zfeed/resolvers
             - zfeed/internal/auth
             - zfeed/internal/httpapi
+            - zfeed/internal/http1
+        http1:
+          list-mode: lax
+          files: ["${config-path}/internal/http1/**", "!$test"]
+          deny: [{ pkg: zfeed/, desc: imports point one way }]
+          allow:
+            - zfeed/internal/feed
+            - zfeed/internal/budget
+            - zfeed/internal/batch
             - zfeed/internal/tcp
     errcheck:
       exclude-functions:

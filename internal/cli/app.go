@@ -35,9 +35,7 @@ type App struct {
 	Mirror     *mirror.Mirror
 	Service    *service.Service
 
-	secret string
-	// stopped closes once the server no longer listens.
-	stopped chan struct{}
+	secret  string
 	closers []func() error
 	closing sync.Once
 }
@@ -70,7 +68,7 @@ func (a *App) onClose(closer func()) {
 }
 
 func (c *serveCommand) start(in *invocation) (*App, error) {
-	app := &App{stopped: make(chan struct{})}
+	app := new(App)
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	var verifier *auth.Verifier
@@ -170,15 +168,12 @@ func (c *serveCommand) listen(in *invocation, app *App, verifier *auth.Verifier,
 	in.log.Info("listening", "address", listener.Addr().String(), "graphiql", app.URL+"/graphiql", "version", version())
 
 	ctx, drain := context.WithCancel(context.WithoutCancel(in.ctx))
-	var failure error
-	go func() {
-		defer close(app.stopped)
-		failure = server.Serve(ctx, listener)
-	}()
+	var serving sync.WaitGroup
+	serving.Go(func() { server.Serve(ctx, listener) })
 	app.closers = append(app.closers, func() error {
 		drain()
-		<-app.stopped
-		return failure
+		serving.Wait()
+		return nil
 	})
 	return nil
 }

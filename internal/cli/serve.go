@@ -73,10 +73,7 @@ func (c *serveCommand) Run(in *invocation) error {
 		return err
 	}
 	go paceCollector(in.ctx, app.Mirror.MemoryBytes, (c.MemoryCache+c.RequestMemory)<<20)
-	select {
-	case <-in.ctx.Done():
-		in.log.Info("draining")
-	case <-app.stopped:
-	}
+	<-in.ctx.Done()
+	in.log.Info("draining")
 	return app.Close()
 }

@@ -11,10 +11,11 @@ import (
 
 	"zfeed/internal/auth"
 	"zfeed/internal/feed"
+	"zfeed/internal/http1"
 )
 
 // identify verifies an Authorization value. An empty one is an anonymous caller, whose Expires is zero.
-func (s *Server) identify(r *http.Request, authorization string) (auth.Identity, *refusal) {
+func (s *Server) identify(x *http1.Exchange, authorization string) (auth.Identity, *refusal) {
 	var caller auth.Identity
 	if authorization != "" {
 		var err error
@@ -27,7 +28,7 @@ func (s *Server) identify(r *http.Request, authorization string) (auth.Identity,
 			return caller, refuse(status, feed.CodeOf(err), "%v", err)
 		}
 	}
-	caller.Actor.Address = s.proxies.address(r)
+	caller.Actor.Address = s.proxies.address(x)
 	return caller, nil
 }
 
@@ -102,13 +103,12 @@ func (p proxies) trust(address netip.Addr) bool {
 }
 
 // address is the nearest hop that is not a trusted proxy. Whatever lies further left, the client wrote.
-func (p proxies) address(r *http.Request) string {
-	conn := connOf(r)
-	if !p.trust(conn.peer) {
-		return conn.address
+func (p proxies) address(x *http1.Exchange) string {
+	client := x.Conn.Peer
+	if !p.trust(client) {
+		return callerAddress(client)
 	}
-	client := conn.peer
-	for _, text := range slices.Backward(strings.Split(strings.Join(r.Header["X-Forwarded-For"], ","), ",")) {
+	for _, text := range slices.Backward(strings.Split(x.HeaderList("X-Forwarded-For"), ",")) {
 		hop, ok := parseHop(strings.TrimSpace(text))
 		if !ok {
 			break

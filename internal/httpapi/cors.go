@@ -33,28 +33,48 @@ func newCORS(origins []string) (*cors.Cors, error) {
 	}), nil
 }
 
-func isPreflight(r *http.Request) bool {
-	return r.Method == http.MethodOptions && r.Header.Get("Access-Control-Request-Method") != ""
-}
-
-// checkOrigin refuses a preflight or a WebSocket from a page that may not call the API.
-// A browser shows its user no reason, so the log has it too.
-func (s *Server) checkOrigin(r *http.Request) *refusal {
-	origin := header(r, "Origin")
+// checkOrigin gives the reply its CORS headers, and answers a preflight. It refuses that, or a WebSocket,
+// from a page that may not call the API. A browser shows its user no reason, so the log has it too.
+func (x *exchange) checkOrigin() (answered bool, _ *refusal) {
+	origin := x.Header("Origin")
+	isPreflight := x.Method == http.MethodOptions && x.Header("Access-Control-Request-Method") != ""
 	// A POST has an Origin even from the server's own page, and one from another has passed its preflight.
-	if origin == "" || r.Method == http.MethodPost || isSameHost(origin, r) || s.cors != nil && s.cors.OriginAllowed(r) {
-		return nil
+	if origin != "" && x.Method != http.MethodPost && !x.allows(origin) {
+		x.originWarnings.Do(func() {
+			x.options.Log.Warn("a page from another origin called the API; allow it with --cors-origin", "origin", fmt.Sprintf("%.200s", origin))
+		})
+		// It is the browser that keeps a GET's reply from the page.
+		if isPreflight || x.isWebSocket() {
+			return false, refuse(http.StatusForbidden, feed.Forbidden, "pages from %.200q may not call this server; allow them with --cors-origin", origin)
+		}
 	}
-	s.originWarnings.Do(func() {
-		s.options.Log.Warn("a page from another origin called the API; allow it with --cors-origin", "origin", fmt.Sprintf("%.200s", origin))
-	})
-	if !isPreflight(r) && !isWebSocket(r) {
-		return nil // It is the browser that keeps a GET's reply from the page.
+	switch {
+	case x.cors == nil:
+		return false, nil
+	case isPreflight:
+		x.serveWith(http.HandlerFunc(x.cors.HandlerFunc))
+		return true, nil
 	}
-	return refuse(http.StatusForbidden, feed.Forbidden, "pages from %.200q may not call this server; allow them with --cors-origin", origin)
+	added := headersOnly{headers: http.Header{}}
+	x.cors.HandlerFunc(added, requestFrom(origin, x.Method))
+	x.AddHeaders(added.headers)
+	return false, nil
 }
 
-func isSameHost(origin string, r *http.Request) bool {
+func (x *exchange) allows(origin string) bool {
 	parsed, err := url.Parse(origin)
-	return err == nil && strings.EqualFold(parsed.Host, r.Host)
+	return err == nil && strings.EqualFold(parsed.Host, x.Header("Host")) || x.cors != nil && x.cors.OriginAllowed(requestFrom(origin, x.Method))
 }
+
+// requestFrom is all that the library reads of a request that is no preflight.
+func requestFrom(origin, method string) *http.Request {
+	return &http.Request{Method: method, Header: http.Header{"Origin": {origin}}}
+}
+
+// headersOnly is all that it uses of that request's writer.
+type headersOnly struct {
+	http.ResponseWriter
+	headers http.Header
+}
+
+func (h headersOnly) Header() http.Header { return h.headers }

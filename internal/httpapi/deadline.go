@@ -4,17 +4,21 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"zfeed/internal/http1"
 )
 
-// A lazyDeadline is context.WithDeadline, but sets its timer only once something waits on it. A cached page never does.
+// A lazyDeadline is a context that ends at a time, or when its client hangs up. It starts to
+// look out for either only once something waits on it, which a cached page never does.
 type lazyDeadline struct {
-	parent context.Context
+	client *http1.Exchange
 	at     time.Time
 
-	mu        sync.Mutex
-	timed     context.Context
-	stopTimer context.CancelFunc
-	ended     bool
+	mu           sync.Mutex
+	timed        context.Context
+	stopTimer    context.CancelFunc
+	stopWatching func()
+	ended        bool
 }
 
 func (d *lazyDeadline) Deadline() (time.Time, bool) { return d.at, true }
@@ -27,13 +31,15 @@ func (d *lazyDeadline) current(needsTimer bool) context.Context {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.timed == nil && !needsTimer && !d.ended {
-		return d.parent
+		return context.Background()
 	}
 	if d.timed == nil {
-		d.timed, d.stopTimer = context.WithDeadline(d.parent, d.at)
-	}
-	if d.ended {
-		d.stopTimer()
+		d.timed, d.stopTimer = context.WithDeadline(context.Background(), d.at)
+		if d.ended {
+			d.stopTimer()
+		} else {
+			d.stopWatching = d.client.Watch(d.stopTimer)
+		}
 	}
 	return d.timed
 }
@@ -44,5 +50,6 @@ func (d *lazyDeadline) cancel() {
 	d.ended = true
 	if d.timed != nil {
 		d.stopTimer()
+		d.stopWatching()
 	}
 }

@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"context"
 	"net/http"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -32,6 +31,3 @@ func (g *gate) enter() *refusal {
 }
 
 func (g *gate) leave() { g.slots.Release(1) }
-
-// close admits no more, and waits for those inside to leave.
-func (g *gate) close(ctx context.Context) error { return g.slots.Acquire(ctx, g.size) }

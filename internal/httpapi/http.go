@@ -10,29 +10,22 @@ import (
 	"zfeed/internal/auth"
 	"zfeed/internal/budget"
 	"zfeed/internal/feed"
+	"zfeed/internal/http1"
 	"zfeed/internal/plan"
 )
 
-// exchange is one GraphQL request over HTTP.
+// exchange is one request over HTTP.
 type exchange struct {
 	*Server
-	w       http.ResponseWriter
-	r       *http.Request
+	*http1.Exchange
 	accepts accepted
 }
 
-func (s *Server) serveOperation(w http.ResponseWriter, r *http.Request) {
-	x := exchange{s, w, r, negotiate(r)}
-	if refused := x.serve(); refused != nil {
-		x.refuse(refused)
-	}
-}
-
-func (x exchange) serve() *refusal {
+func (x *exchange) serveOperation() *refusal {
 	if !x.accepts.json && !x.accepts.events {
 		return refuse(http.StatusNotAcceptable, feed.BadUserInput, "Accept must allow %s, %s or %s", graphqlType, jsonType, eventStreamType)
 	}
-	caller, refused := x.identify(x.r, header(x.r, "Authorization"))
+	caller, refused := x.identify(x.Exchange, x.Header("Authorization"))
 	if refused != nil {
 		return refused
 	}
@@ -60,29 +53,33 @@ type outcome struct {
 }
 
 // answer holds one of the request slots only while the server is at work, so that slow clients cannot fill them.
-func (x exchange) answer(caller auth.Identity, claim *budget.Claim) (outcome, *refusal) {
+func (x *exchange) answer(caller auth.Identity, claim *budget.Claim) (outcome, *refusal) {
+	body, refused := x.receiveBody(claim)
+	if refused != nil {
+		return outcome{}, refused
+	}
+	start := time.Now()
+	deadline := &lazyDeadline{client: x.Exchange, at: start.Add(x.limits.Duration)}
+	defer deadline.cancel()
+	ctx := budget.With(deadline, claim)
 	var request params
-	if refused := x.readParams(x.r, claim, &request); refused != nil {
+	if refused := x.readParams(ctx, body, &request); refused != nil {
 		return outcome{}, refused
 	}
 	if refused := x.requests.enter(); refused != nil {
 		return outcome{}, refused
 	}
 	defer x.requests.leave()
-	start := time.Now()
-	deadline := &lazyDeadline{parent: x.r.Context(), at: start.Add(x.limits.Duration)}
-	defer deadline.cancel()
-	ctx := budget.With(deadline, claim)
 	if refused := x.admit(ctx, caller.Actor); refused != nil {
 		return outcome{}, refused
 	}
 	operation, refused := x.prepare(ctx, &request)
-	isGet := x.r.Method == http.MethodGet
+	isGet := x.Method == http.MethodGet
 	switch {
 	case refused != nil:
 		return outcome{}, refused
 	case operation.Kind() == ast.Mutation && isGet:
-		x.w.Header().Set("Allow", http.MethodPost)
+		x.Reply.Set("Allow", http.MethodPost)
 		return outcome{}, refuse(http.StatusMethodNotAllowed, feed.BadUserInput, "send a mutation by POST")
 	case operation.Kind() == ast.Subscription && x.accepts.events:
 		return outcome{subscription: operation}, nil
@@ -94,12 +91,7 @@ func (x exchange) answer(caller auth.Identity, claim *budget.Claim) (outcome, *r
 	return outcome{reply: reply, cacheable: isGet && sound && !caller.Actor.SignedIn()}, refused
 }
 
-// refuseAsJSON refuses a request that is no GraphQL request, whatever it accepts.
-func (s *Server) refuseAsJSON(w http.ResponseWriter, r *http.Request, refused *refusal) {
-	exchange{s, w, r, accepted{json: true}}.refuse(refused)
-}
-
-func (x exchange) refuse(refused *refusal) {
+func (x *exchange) refuse(refused *refusal) {
 	reply := scratch.get()
 	defer reply.free()
 	x.addFailure(reply, refused.errors)
@@ -114,17 +106,14 @@ func (x exchange) refuse(refused *refusal) {
 			status = http.StatusBadRequest
 		}
 	}
-	headers := x.w.Header()
-	headers["Cache-Control"] = noStore
+	x.Reply.Set("Cache-Control", "no-store")
 	switch status {
 	case http.StatusUnauthorized:
-		headers.Set("WWW-Authenticate", `Bearer error="invalid_token"`)
+		x.Reply.Set("WWW-Authenticate", `Bearer error="invalid_token"`)
 	case http.StatusMethodNotAllowed:
-		headers.Set("Allow", cmp.Or(headers.Get("Allow"), "GET, POST"))
-	case http.StatusRequestEntityTooLarge:
-		headers.Set("Connection", "close")
+		x.Reply.Set("Allow", cmp.Or(string(x.Reply.Peek("Allow")), "GET, POST"))
 	case http.StatusServiceUnavailable:
-		headers.Set("Retry-After", "1")
+		x.Reply.Set("Retry-After", "1")
 	}
 	x.send(status, reply.bytes)
 }

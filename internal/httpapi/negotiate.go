@@ -1,7 +1,6 @@
 package httpapi
 
 import (
-	"net/http"
 	"strconv"
 	"strings"
 )
@@ -19,25 +18,22 @@ type accepted struct {
 	events        bool
 }
 
-func negotiate(r *http.Request) accepted {
-	accept := r.Header["Accept"]
-	if header(r, "Accept") == "" {
+func negotiate(accept string) accepted {
+	if accept == "" {
 		return accepted{json: true}
 	}
 	plain, graphql := quality(accept, jsonType, "application/*", "*/*"), quality(accept, graphqlType)
 	return accepted{json: plain > 0 || graphql > 0, graphql: graphql > 0 && graphql >= plain, events: quality(accept, eventStreamType) > 0}
 }
 
-func acceptsGzip(r *http.Request) bool { return quality(r.Header["Accept-Encoding"], "gzip", "*") > 0 }
+func acceptsGzip(acceptEncoding string) bool { return quality(acceptEncoding, "gzip", "*") > 0 }
 
 // quality is the weight that a header gives the first of names that it lists, or zero.
-func quality(lines []string, names ...string) float64 {
+func quality(header string, names ...string) float64 {
 	for _, name := range names {
-		for _, line := range lines {
-			for item := range strings.SplitSeq(line, ",") {
-				if listed, parameters, _ := strings.Cut(item, ";"); strings.EqualFold(strings.TrimSpace(listed), name) {
-					return weight(parameters)
-				}
+		for item := range strings.SplitSeq(header, ",") {
+			if listed, parameters, _ := strings.Cut(item, ";"); strings.EqualFold(strings.TrimSpace(listed), name) {
+				return weight(parameters)
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"zfeed/internal/auth"
 	"zfeed/internal/budget"
+	"zfeed/internal/http1"
 	"zfeed/internal/plan"
 )
 
@@ -70,7 +71,7 @@ var errCut = errors.New("the stream was cut")
 
 // follow passes each of a subscription's replies to send, which must not modify or keep it.
 // It returns nil at the stream's own end, errCut, or the stream's failure.
-func (s *Server) follow(ctx context.Context, caller auth.Identity, stream *plan.Stream, conn *clientConn, send func(reply []byte) error) error {
+func (s *Server) follow(ctx context.Context, caller auth.Identity, stream *plan.Stream, conn *http1.Conn, send func(reply []byte) error) error {
 	s.metrics.subscribers.Inc()
 	defer s.metrics.subscribers.Dec()
 	claim := s.memory.Claim(caller.Actor)
@@ -79,9 +80,9 @@ func (s *Server) follow(ctx context.Context, caller auth.Identity, stream *plan.
 	corked := false
 	setCorked := func(wanted bool) {
 		if wanted && !corked {
-			conn.cork()
+			conn.Cork()
 		} else if corked && !wanted {
-			conn.uncork()
+			_ = conn.Uncork() // if this fails, so will the next write
 		}
 		corked = wanted
 	}

@@ -12,20 +12,8 @@ import (
 	"zfeed/internal/budget"
 )
 
-const (
-	// gzipFromBytes spares an ordinary page, which costs about as much to compress as to produce.
-	gzipFromBytes = 8 << 10
-	// mergeFromBytes is the least body that net/http might send apart from its header.
-	mergeFromBytes = 3 << 10
-)
-
-// Header values that replies share. Each slice is full, so appending to one copies it.
-var (
-	jsonContent    = []string{jsonType + "; charset=utf-8"}
-	graphqlContent = []string{graphqlType + "; charset=utf-8"}
-	noStore        = []string{"no-store"}
-	revalidate     = []string{"no-cache"}
-)
+// gzipFromBytes spares an ordinary page, which costs about as much to compress as to produce.
+const gzipFromBytes = 8 << 10
 
 var compressors = sync.Pool{New: func() any {
 	compressor, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed)
@@ -33,22 +21,22 @@ var compressors = sync.Pool{New: func() any {
 }}
 
 // sendReply sends what an operation gave. While the client takes it, the claim holds that alone.
-func (x exchange) sendReply(claim *budget.Claim, reply *buffer, cacheable bool) {
+func (x *exchange) sendReply(claim *budget.Claim, reply *buffer, cacheable bool) {
 	if !x.accepts.json {
 		holdReply(claim, reply)
 		x.sendOneEvent(reply.bytes)
 		return
 	}
-	headers := x.w.Header()
-	headers["Cache-Control"] = noStore
-	if cacheable && x.markCacheable(reply.bytes) {
-		x.w.WriteHeader(http.StatusNotModified)
+	if !cacheable {
+		x.Reply.Set("Cache-Control", "no-store")
+	} else if x.markCacheable(reply.bytes) {
+		x.Send(http.StatusNotModified, nil)
 		return
 	}
 	// A reply that there is no memory to compress goes as it is.
-	if len(reply.bytes) >= gzipFromBytes && acceptsGzip(x.r) && claim.TakeNow(len(reply.bytes)) == nil {
+	if len(reply.bytes) >= gzipFromBytes && acceptsGzip(x.HeaderList("Accept-Encoding")) && claim.TakeNow(len(reply.bytes)) == nil {
 		reply.compress()
-		headers.Set("Content-Encoding", "gzip")
+		x.Reply.SetContentEncoding("gzip")
 	}
 	holdReply(claim, reply)
 	x.send(http.StatusOK, reply.bytes)
@@ -58,30 +46,23 @@ func (x exchange) sendReply(claim *budget.Claim, reply *buffer, cacheable bool) 
 func holdReply(claim *budget.Claim, reply *buffer) { _ = claim.Hold(cap(reply.bytes)) }
 
 // markCacheable lets any cache keep the reply, provided that it asks before each use. It reports whether the client has it already.
-func (x exchange) markCacheable(body []byte) bool {
+func (x *exchange) markCacheable(body []byte) bool {
 	tag := `"` + strconv.FormatUint(xxhash.Sum64(body), 36) + `"`
-	headers := x.w.Header()
-	headers["Cache-Control"] = revalidate
+	x.Reply.Set("Cache-Control", "no-cache")
 	// The tag is weak because it is the same with and without gzip.
-	headers["Etag"] = []string{"W/" + tag}
-	headers["Vary"] = append(headers["Vary"], "Accept, Accept-Encoding, Authorization")
-	held := strings.Join(x.r.Header["If-None-Match"], ",")
+	x.Reply.Set("ETag", "W/"+tag)
+	x.Reply.Add("Vary", "Accept, Accept-Encoding, Authorization")
+	held := x.HeaderList("If-None-Match")
 	return held == "*" || strings.Contains(held, tag)
 }
 
-func (x exchange) send(status int, body []byte) {
-	headers := x.w.Header()
-	headers["Content-Type"] = jsonContent
+func (x *exchange) send(status int, body []byte) {
 	if x.accepts.graphql {
-		headers["Content-Type"] = graphqlContent
-	}
-	headers["Content-Length"] = []string{strconv.Itoa(len(body))}
-	x.w.WriteHeader(status)
-	if len(body) >= mergeFromBytes {
-		connOf(x.r).writeMerged(x.w, body)
+		x.Reply.SetContentType(graphqlType + "; charset=utf-8")
 	} else {
-		_, _ = x.w.Write(body)
+		x.Reply.SetContentType(jsonType + "; charset=utf-8")
 	}
+	x.Send(status, body)
 }
 
 // compress puts the gzip of the buffer's text in its place.

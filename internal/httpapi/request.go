@@ -47,51 +47,48 @@ func badRequest(format string, args ...any) *refusal {
 	return refuse(http.StatusBadRequest, feed.BadUserInput, format, args...)
 }
 
-// readParams reads a request of either method. The claim then holds it.
-func (s *Server) readParams(r *http.Request, claim *budget.Claim, request *params) *refusal {
-	switch r.Method {
-	case http.MethodPost:
-		return s.readBody(r, claim, request)
-	case http.MethodGet:
-		return s.readURL(r, claim, request)
+// receiveBody returns that of a POST, which the claim then holds, or nil for a GET.
+func (x *exchange) receiveBody(claim *budget.Claim) (*buffer, *refusal) {
+	switch {
+	case x.Method == http.MethodGet:
+		return nil, nil
+	case x.Method != http.MethodPost:
+		return nil, refuse(http.StatusMethodNotAllowed, feed.BadUserInput, "send GraphQL by GET or POST")
+	case !isJSON(x.Header("Content-Type")): // Requiring JSON also makes a browser ask before it posts from another origin.
+		return nil, refuse(http.StatusUnsupportedMediaType, feed.BadUserInput, "Content-Type must be application/json, in UTF-8")
 	}
-	return refuse(http.StatusMethodNotAllowed, feed.BadUserInput, "send GraphQL by GET or POST")
-}
-
-func (s *Server) readBody(r *http.Request, claim *budget.Claim, request *params) *refusal {
-	// Requiring JSON also makes a browser ask before it posts from another origin.
-	if !isJSON(header(r, "Content-Type")) {
-		return refuse(http.StatusUnsupportedMediaType, feed.BadUserInput, "Content-Type must be application/json, in UTF-8")
+	body, err := scratch.get(), errTooLong
+	if source, length := x.Body(); length <= x.limits.Body {
+		err = body.receive(source, x.limits.Body, claim)
 	}
-	body := scratch.get()
-	defer body.free()
-	err := errTooLong
-	if r.ContentLength <= int64(s.limits.Body) {
-		err = body.receive(r.Body, s.limits.Body, claim)
+	if err == nil {
+		return body, nil
 	}
+	body.free()
 	switch {
 	case errors.Is(err, errTooLong):
-		return refuse(http.StatusRequestEntityTooLarge, feed.TooComplex, "the body must be at most %d bytes (max-body)", s.limits.Body)
+		return nil, refuse(http.StatusRequestEntityTooLarge, feed.TooComplex, "the body must be at most %d bytes (max-body)", x.limits.Body)
 	case errors.Is(err, budget.ErrFull):
-		return overloaded(err)
-	case err != nil:
-		return badRequest("the body did not arrive whole")
+		return nil, overloaded(err)
 	}
-	return s.decodeWithin(r.Context(), claim, "the body", body.bytes, request)
+	return nil, badRequest("the body did not arrive whole")
+}
+
+// readParams reads a request from its body, which it frees, or without one from its URL.
+func (x *exchange) readParams(ctx context.Context, body *buffer, request *params) *refusal {
+	if body == nil {
+		return readURL(ctx, x.RawQuery, request)
+	}
+	defer body.free()
+	return decodeWithin(ctx, "the body", body.bytes, request)
 }
 
 // Decoded JSON is taken to hold a multiple of its text, and a value for each comma.
 const bytesPerJSONByte, bytesPerJSONValue = 3, 96
 
 // decodeWithin is decode for JSON that may hold variables, which grow many times over as they are read.
-func (s *Server) decodeWithin(ctx context.Context, claim *budget.Claim, what string, text []byte, target any) *refusal {
-	// Only a long text can have to wait for a turn, so a short one is spared the timer.
-	if len(text) > scratchBytes {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, s.limits.Duration)
-		defer cancel()
-	}
-	if err := claim.Take(ctx, len(text)*bytesPerJSONByte+bytes.Count(text, []byte(","))*bytesPerJSONValue); err != nil {
+func decodeWithin(ctx context.Context, what string, text []byte, target any) *refusal {
+	if err := budget.From(ctx).Take(ctx, len(text)*bytesPerJSONByte+bytes.Count(text, []byte(","))*bytesPerJSONValue); err != nil {
 		return overloaded(err)
 	}
 	return decode(what, text, target)
@@ -106,14 +103,14 @@ func isJSON(contentType string) bool {
 	return err == nil && mediaType == jsonType && (charset == "" || strings.EqualFold(charset, "utf-8"))
 }
 
-func (s *Server) readURL(r *http.Request, claim *budget.Claim, request *params) *refusal {
-	values, err := url.ParseQuery(r.URL.RawQuery)
+func readURL(ctx context.Context, rawQuery string, request *params) *refusal {
+	values, err := url.ParseQuery(rawQuery)
 	if err != nil {
 		return badRequest("the URL's parameters are malformed: %v", err)
 	}
 	request.Query, request.OperationName = values.Get("query"), values.Get("operationName")
 	if text := values.Get("variables"); text != "" {
-		if refused := s.decodeWithin(r.Context(), claim, "variables", []byte(text), &request.Variables); refused != nil {
+		if refused := decodeWithin(ctx, "variables", []byte(text), &request.Variables); refused != nil {
 			return refused
 		}
 	}
@@ -121,12 +118,4 @@ func (s *Server) readURL(r *http.Request, claim *budget.Claim, request *params) 
 		return decode("extensions", []byte(text), &request.Extensions)
 	}
 	return nil
-}
-
-// header is Header.Get for a name that is already canonical.
-func header(r *http.Request, name string) string {
-	if values := r.Header[name]; len(values) > 0 {
-		return values[0]
-	}
-	return ""
 }

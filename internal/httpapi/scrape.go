@@ -3,8 +3,10 @@ package httpapi
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net"
 	"net/http"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
@@ -12,16 +14,16 @@ import (
 )
 
 const (
-	metricsRoute   = "GET /metrics"
+	metricsPath    = "/metrics"
 	metricsRefusal = "/metrics needs an admin's token here; give scrapers a port of their own with --metrics-listen"
 )
 
 // ServeMetrics answers /metrics on listener, to anyone, until ctx ends. It closes listener.
 func (s *Server) ServeMetrics(ctx context.Context, listener net.Listener) error {
-	routes := http.NewServeMux()
-	routes.Handle(metricsRoute, s.metricsPage())
-	server := s.newHTTPServer(routes)
-	server.WriteTimeout = writeTimeouts * s.limits.ClientTimeout
+	server := &http.Server{
+		Handler: s.metricsPage(), ReadTimeout: s.limits.ClientTimeout, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
+	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
@@ -30,21 +32,23 @@ func (s *Server) ServeMetrics(ctx context.Context, listener net.Listener) error 
 }
 
 func (s *Server) metricsPage() http.Handler {
-	return promhttp.HandlerFor(s.options.Registry, promhttp.HandlerOpts{})
+	routes := http.NewServeMux()
+	routes.Handle("GET "+metricsPath, promhttp.HandlerFor(s.options.Registry, promhttp.HandlerOpts{}))
+	return routes
 }
 
 // serveMetrics answers on the API's port, which is public.
-func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
-	if refused := s.mayScrape(r); refused != nil {
-		s.refuseAsJSON(w, r, refused)
-		return
+func (x *exchange) serveMetrics() *refusal {
+	refused := x.mayScrape()
+	if refused == nil {
+		x.Reply.Set("Cache-Control", "no-store")
+		x.serveWith(x.metricsPage())
 	}
-	w.Header()["Cache-Control"] = noStore
-	s.metricsPage().ServeHTTP(w, r)
+	return refused
 }
 
-func (s *Server) mayScrape(r *http.Request) *refusal {
-	caller, refused := s.identify(r, header(r, "Authorization"))
+func (x *exchange) mayScrape() *refusal {
+	caller, refused := x.identify(x.Exchange, x.Header("Authorization"))
 	switch {
 	case refused != nil:
 		return refused
@@ -54,9 +58,9 @@ func (s *Server) mayScrape(r *http.Request) *refusal {
 		return refuse(http.StatusForbidden, feed.Forbidden, metricsRefusal)
 	}
 	// Metrics matter most in an outage, so an account that cannot be checked is let in on its token.
-	ctx, cancel := context.WithTimeout(r.Context(), s.limits.Duration)
+	ctx, cancel := context.WithTimeout(context.Background(), x.limits.Duration)
 	defer cancel()
-	refused = s.admit(ctx, caller.Actor)
+	refused = x.admit(ctx, caller.Actor)
 	if refused != nil && refused.status == http.StatusUnauthorized {
 		return refused
 	}

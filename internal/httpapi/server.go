@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"net"
 	"net/http"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -16,15 +16,13 @@ import (
 
 	"zfeed/internal/budget"
 	"zfeed/internal/feed"
-	"zfeed/internal/tcp"
+	"zfeed/internal/http1"
 )
 
 const (
-	graphqlPath    = "/graphql"
-	maxHeaderBytes = 64 << 10
-	bodyTimeout    = 30 * time.Second
-	// idleTimeout outlasts those of common load balancers, so that they close first.
-	idleTimeout = 2 * time.Minute
+	graphqlPath = "/graphql"
+	// streamBytes is what a WebSocket or an event stream holds beyond its connection.
+	streamBytes = 12 << 10
 )
 
 // Server is zfeed's HTTP side. It serves one listener, once.
@@ -69,86 +67,52 @@ func New(options Options) (*Server, error) {
 	s.closing, s.endStreams = context.WithCancel(context.Background())
 
 	pages.Handle("GET /{$}", http.RedirectHandler("/graphiql", http.StatusFound))
-	pages.HandleFunc(metricsRoute, s.serveMetrics)
-	pages.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	pages.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeOK(w) })
 	pages.HandleFunc("GET /readyz", s.serveReady)
 	return s, nil
 }
 
 // Serve answers on listener until ctx ends, then drains: /readyz turns 503, streams
 // close so that their clients reconnect, and requests in flight finish. It closes listener.
-func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	// There is no WriteTimeout, which would cut streams: clientConn bounds each write instead.
-	server := s.newHTTPServer(http.HandlerFunc(s.route))
-	server.ConnContext = withConn
-	server.ConnState = func(_ net.Conn, state http.ConnState) {
-		if state == http.StateIdle {
-			tcp.GiveWay()
-		}
-	}
-	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(clientListener{listener, s.limits.ClientTimeout, s.memory}) }()
-	select {
-	case err := <-stopped:
-		s.drain(server)
-		return err
-	case <-ctx.Done():
+func (s *Server) Serve(ctx context.Context, listener net.Listener) {
+	server := http1.New(http1.Config{Handle: s.route, Memory: s.memory, ClientTimeout: s.limits.ClientTimeout, Log: s.options.Log})
+	context.AfterFunc(ctx, func() {
 		s.draining.Store(true)
-		server.SetKeepAlivesEnabled(false)
+		server.Retire()
 		time.Sleep(s.options.DrainDelay)
-		s.drain(server)
-		if err := <-stopped; !errors.Is(err, http.ErrServerClosed) {
-			return err
-		}
+		s.endStreams()
+		_ = listener.Close()
+	})
+	server.Serve(listener, s.limits.Duration+s.limits.ClientTimeout)
+}
+
+func (s *Server) route(request *http1.Exchange) {
+	x := exchange{s, request, accepted{json: true}}
+	if refused := x.route(); refused != nil {
+		x.refuse(refused)
+	}
+}
+
+func (x *exchange) route() *refusal {
+	switch {
+	case x.Path == metricsPath:
+		return x.serveMetrics()
+	case x.Path != graphqlPath:
+		x.serveWith(x.pages)
 		return nil
 	}
+	if answered, refused := x.checkOrigin(); answered || refused != nil {
+		return refused
+	}
+	if x.isWebSocket() {
+		return x.serveSocket()
+	}
+	x.accepts = negotiate(x.HeaderList("Accept"))
+	return x.serveOperation()
 }
 
-func (s *Server) newHTTPServer(handler http.Handler) *http.Server {
-	return &http.Server{
-		Handler:           handler,
-		ReadHeaderTimeout: s.limits.ClientTimeout,
-		ReadTimeout:       bodyTimeout,
-		IdleTimeout:       idleTimeout,
-		MaxHeaderBytes:    maxHeaderBytes,
-		ErrorLog:          slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
-	}
-}
-
-func (s *Server) drain(server *http.Server) {
-	ctx, cancel := context.WithTimeout(context.Background(), s.limits.Duration+s.limits.ClientTimeout)
-	defer cancel()
-	s.endStreams()
-	// Shutdown does not wait for WebSockets; their gate does.
-	if err := errors.Join(server.Shutdown(ctx), s.streams.close(ctx)); err != nil {
-		s.options.Log.Warn("closing connections that did not drain in time", "error", err)
-		_ = server.Close()
-	}
-}
-
-func (s *Server) route(w http.ResponseWriter, r *http.Request) {
-	conn := connOf(r)
-	conn.beginRequest()
-	defer conn.endRequest()
-	if r.URL.Path != graphqlPath {
-		s.pages.ServeHTTP(w, r)
-		return
-	}
-	if refused := s.checkOrigin(r); refused != nil {
-		s.refuseAsJSON(w, r, refused)
-		return
-	}
-	if s.cors != nil {
-		s.cors.HandlerFunc(w, r)
-		if isPreflight(r) {
-			return
-		}
-	}
-	if isWebSocket(r) {
-		s.serveSocket(w, r)
-	} else {
-		s.serveOperation(w, r)
-	}
+func (x *exchange) serveWith(handler http.Handler) {
+	x.Stream(func(w http.ResponseWriter) { handler.ServeHTTP(w, x.Request()) })
 }
 
 // openStream admits a WebSocket or an event stream, until closeStream.
@@ -181,5 +145,12 @@ func (s *Server) serveReady(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, reason, http.StatusServiceUnavailable)
 		return
 	}
-	_, _ = io.WriteString(w, "ok\n")
+	writeOK(w)
+}
+
+func writeOK(w http.ResponseWriter) {
+	const text = "ok\n"
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(text)))
+	_, _ = io.WriteString(w, text)
 }

@@ -15,6 +15,7 @@ import (
 	"zfeed/internal/auth"
 	"zfeed/internal/budget"
 	"zfeed/internal/feed"
+	"zfeed/internal/http1"
 )
 
 const subprotocol = "graphql-transport-ws"
@@ -37,7 +38,7 @@ const maxCloseReasonBytes = 123
 type socket struct {
 	*Server
 	conn    *websocket.Conn
-	upgrade *http.Request
+	upgrade *http1.Exchange
 	// ctx ends once the socket is closed.
 	ctx context.Context
 
@@ -58,26 +59,28 @@ type message struct {
 	Payload jsontext.Value `json:"payload"`
 }
 
-func isWebSocket(r *http.Request) bool { return strings.EqualFold(header(r, "Upgrade"), "websocket") }
+func (x *exchange) isWebSocket() bool { return strings.EqualFold(x.Header("Upgrade"), "websocket") }
 
-func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
-	if refused := s.openStream(); refused != nil {
-		s.refuseAsJSON(w, r, refused)
-		return
+func (x *exchange) serveSocket() *refusal {
+	if refused := x.openStream(); refused != nil {
+		return refused
 	}
-	defer s.closeStream()
-	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{
-		Subprotocols: []string{subprotocol},
-		// The library's own check admits only this host's pages, and clients that are not browsers.
-		InsecureSkipVerify: s.cors != nil && s.cors.OriginAllowed(r),
+	defer x.closeStream()
+	x.Stream(func(w http.ResponseWriter) {
+		// checkOrigin has been asked, and after a failure Accept has replied.
+		conn, err := websocket.Accept(w, x.Request(), &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, InsecureSkipVerify: true})
+		if err == nil {
+			x.runSocket(conn, x.Exchange)
+		}
 	})
-	if err != nil {
-		return // Accept has replied.
-	}
+	return nil
+}
+
+func (s *Server) runSocket(conn *websocket.Conn, upgrade *http1.Exchange) {
 	s.metrics.sockets.Inc()
 	defer s.metrics.sockets.Dec()
 	ctx, cancel := context.WithCancel(context.Background())
-	k := &socket{Server: s, conn: conn, upgrade: r, ctx: ctx, open: map[string]*task{}}
+	k := &socket{Server: s, conn: conn, upgrade: upgrade, ctx: ctx, open: map[string]*task{}}
 	defer k.workers.Wait()
 	defer cancel()
 	defer k.drop()
@@ -167,7 +170,7 @@ func (k *socket) initialise(payload jsontext.Value) *websocket.CloseError {
 	var credentials struct {
 		Authorization string `json:"Authorization,case:ignore"`
 	}
-	credentials.Authorization = header(k.upgrade, "Authorization")
+	credentials.Authorization = k.upgrade.Header("Authorization")
 	if len(payload) > 0 && payload.Kind() != 'n' {
 		if refused := decode("the payload", payload, &credentials); refused != nil {
 			return closeWith(closeBadRequest, "%s", refused.errors[0].Message)

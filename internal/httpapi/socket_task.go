@@ -68,7 +68,7 @@ func (t *task) begin(ctx context.Context, payload jsontext.Value) *websocket.Clo
 		claim.Close()
 	}
 	var request params
-	refused := t.decodeWithin(timed, claim, "the payload", payload, &request)
+	refused := decodeWithin(timed, "the payload", payload, &request)
 	if refused != nil && refused.status == http.StatusBadRequest {
 		finish()
 		return closeWith(closeBadRequest, "%s", refused.errors[0].Message)
@@ -119,7 +119,7 @@ func (k *socket) stop(id string) {
 	}
 }
 
-// survivePanic does for a task's goroutine what net/http does for a handler's.
+// survivePanic does for a task's goroutine what the server does for a handler's.
 func (k *socket) survivePanic() {
 	if cause := recover(); cause != nil {
 		k.options.Log.Error("an operation panicked", "panic", cause, "stack", string(debug.Stack()))
@@ -161,7 +161,7 @@ func (t *task) subscribe(ctx context.Context, operation *plan.Operation) {
 		t.fail(errs)
 		return
 	}
-	switch err := t.follow(ctx, *t.caller, stream, connOf(t.upgrade), t.next); {
+	switch err := t.follow(ctx, *t.caller, stream, t.upgrade.Conn, t.next); {
 	case err == nil:
 		t.complete()
 	case !errors.Is(err, errCut):

@@ -29,7 +29,7 @@ func (k *socket) pingLater() {
 	context.AfterFunc(k.ctx, func() { timer.Stop() })
 }
 
-// write needs no context: clientConn gives it a deadline, and the library then skips a timer per message.
+// write needs no context: the connection gives it a deadline, and the library then skips a timer per message.
 func (k *socket) write(text []byte) error {
 	err := k.conn.Write(context.Background(), websocket.MessageText, text)
 	if err != nil {

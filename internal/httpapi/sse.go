@@ -16,72 +16,91 @@ import (
 type eventStream struct {
 	// mu orders events and keep-alives.
 	mu sync.Mutex
-	w  http.ResponseWriter
+	w  io.Writer
 }
 
-func openEventStream(w http.ResponseWriter) *eventStream {
-	headers := w.Header()
-	headers.Set("Content-Type", eventStreamType+"; charset=utf-8")
+// sendEvents replies with the events that send writes.
+func (x *exchange) sendEvents(send func(*eventStream)) {
+	x.Reply.SetContentType(eventStreamType + "; charset=utf-8")
 	// Proxies must neither keep, compress nor buffer the stream.
-	headers.Set("Cache-Control", "no-store, no-transform")
-	headers.Set("X-Accel-Buffering", "no")
-	return &eventStream{w: w}
+	x.Reply.Set("Cache-Control", "no-store, no-transform")
+	x.Reply.Set("X-Accel-Buffering", "no")
+	x.Stream(func(w http.ResponseWriter) { send(&eventStream{w: w}) })
 }
 
 // write sends one event. Encoded JSON holds no line break, so a reply is one data line.
 func (e *eventStream) write(prefix string, data []byte) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	// The writer buffers, and its first failure stays.
-	_, _ = io.WriteString(e.w, prefix)
-	_, _ = e.w.Write(data)
-	if _, err := io.WriteString(e.w, "\n\n"); err != nil {
-		return err
+	text := scratch.get()
+	defer text.free()
+	text.add(prefix)
+	if len(prefix)+len(data) < scratchBytes-1 {
+		text.bytes = append(text.bytes, data...)
+	} else {
+		// The writer's first failure stays.
+		_, _ = e.w.Write(text.bytes)
+		_, _ = e.w.Write(data)
+		text.bytes = text.bytes[:0]
 	}
-	return http.NewResponseController(e.w).Flush()
+	text.add("\n\n")
+	_, err := e.w.Write(text.bytes)
+	return err
 }
 
 func (e *eventStream) next(reply []byte) error { return e.write("event: next\ndata: ", reply) }
 func (e *eventStream) keepAlive() error        { return e.write(":", nil) }
 func (e *eventStream) complete()               { _ = e.write("event: complete\ndata:", nil) }
 
-// sendOneEvent answers a client that accepts only events with a single reply.
-func (x exchange) sendOneEvent(reply []byte) {
-	if events := openEventStream(x.w); events.next(reply) == nil {
-		events.complete()
+func (e *eventStream) endWith(reply []byte) {
+	if e.next(reply) == nil {
+		e.complete()
 	}
+}
+
+// sendOneEvent answers a client that accepts only events with a single reply.
+func (x *exchange) sendOneEvent(reply []byte) {
+	x.sendEvents(func(events *eventStream) { events.endWith(reply) })
 }
 
 // streamEvents runs a subscription. A drain or an expired token ends it without
 // a complete event, which makes the client reconnect with its current token.
-func (x exchange) streamEvents(caller auth.Identity, operation *plan.Operation) *refusal {
+func (x *exchange) streamEvents(caller auth.Identity, operation *plan.Operation) *refusal {
 	if refused := x.openStream(); refused != nil {
 		return refused
 	}
 	defer x.closeStream()
-	ctx, cancel := x.untilExpiry(x.actAs(x.r.Context(), caller), caller)
+	ctx, cancel := x.untilExpiry(x.actAs(context.Background(), caller), caller)
 	defer cancel()
 	defer context.AfterFunc(x.closing, cancel)()
 	stream, errs := operation.Subscribe(ctx, x.memory)
-	if len(errs) > 0 {
-		if ctx.Err() != nil {
-			openEventStream(x.w)
-			return nil
-		}
+	switch {
+	case len(errs) == 0:
+		x.sendEvents(func(events *eventStream) { x.relay(ctx, cancel, caller, stream, events) })
+	case ctx.Err() != nil:
+		x.sendEvents(func(*eventStream) {})
+	default:
 		return &refusal{errors: errs}
 	}
+	return nil
+}
 
+// relay sends a stream's events until it ends. cancel ends ctx, and with it the stream.
+func (x *exchange) relay(ctx context.Context, cancel func(), caller auth.Identity, stream *plan.Stream, events *eventStream) {
 	x.metrics.eventStreams.Inc()
 	defer x.metrics.eventStreams.Dec()
-	connOf(x.r).expectAcks()
-	events := openEventStream(x.w)
+	x.Conn.ExpectAcks()
+	if events.keepAlive() != nil { // which also sends the headers
+		return
+	}
+	defer x.Watch(cancel)()
 	var pinger sync.WaitGroup
 	pinger.Go(func() {
 		defer cancel()
-		for events.keepAlive() == nil && sleep(ctx, x.limits.KeepAlive) {
+		for sleep(ctx, x.limits.KeepAlive) && events.keepAlive() == nil {
 		}
 	})
-	err := x.follow(ctx, caller, stream, connOf(x.r), events.next)
+	err := x.follow(ctx, caller, stream, x.Conn, events.next)
 	cancel()
 	pinger.Wait()
 
@@ -92,9 +111,8 @@ func (x exchange) streamEvents(caller auth.Identity, operation *plan.Operation) 
 		reply := scratch.get()
 		defer reply.free()
 		x.addFailure(reply, x.streamErrors(err))
-		x.sendOneEvent(reply.bytes)
+		events.endWith(reply.bytes)
 	}
-	return nil
 }
 
 // sleep reports whether the whole duration passed before ctx ended.

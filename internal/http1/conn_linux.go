@@ -1,4 +1,4 @@
-package httpapi
+package http1
 
 import (
 	"syscall"
@@ -6,16 +6,16 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// expectAcks has the kernel drop the connection once a write goes unacknowledged for the
+// ExpectAcks has the kernel drop the connection once a write goes unacknowledged for the
 // timeout. An event stream has no pong, and by default Linux would retry for a quarter of an hour.
-func (c *clientConn) expectAcks() {
+func (c *Conn) ExpectAcks() {
 	conn, ok := c.Conn.Conn.(syscall.Conn)
 	if !ok {
 		return
 	}
 	if raw, err := conn.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) {
-			_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(c.timeout.Milliseconds()))
+			_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_USER_TIMEOUT, int(c.config.ClientTimeout.Milliseconds()))
 		})
 	}
 }

@@ -1,0 +1,115 @@
+package http1
+
+import (
+	"bufio"
+	"bytes"
+	"net"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"zfeed/internal/budget"
+	"zfeed/internal/feed"
+	"zfeed/internal/tcp"
+)
+
+const (
+	// connectionBytes is a goroutine, a buffer and ordinary headers.
+	connectionBytes = 20 << 10
+	bufferBytes     = 4 << 10
+	// Headers are taken to hold a multiple of their text, and an entry for each line.
+	bytesPerHeaderByte, bytesPerHeaderLine = 3, 128
+	ordinaryHeaderBytes                    = 4 << 10
+	// lingerTime lets a refusal reach a client that is still sending. Closing at once would reset the connection, and lose it.
+	lingerTime = 500 * time.Millisecond
+)
+
+// Conn is a client's connection. It counts its own memory, gives every write a deadline, and can merge writes.
+type Conn struct {
+	*tcp.Conn
+	// Peer is the address at the other end.
+	Peer netip.Addr
+
+	config *Config
+	state  atomic.Uint64
+	reader *bufio.Reader
+	// headerBytes is what the present request's headers hold. Past the ordinary, headers claims it.
+	headerBytes int
+	headers     *budget.Claim
+	closing     sync.Once
+
+	mu sync.Mutex
+	// held collects writes while there are corks.
+	held  *bytes.Buffer
+	corks int
+}
+
+func newConn(accepted net.Conn, config *Config) *Conn {
+	c := &Conn{Conn: tcp.Wrap(accepted), config: config, headers: config.Memory.Claim(feed.Actor{})}
+	c.reader = bufio.NewReaderSize(c, bufferBytes)
+	if peer, ok := accepted.RemoteAddr().(*net.TCPAddr); ok {
+		c.Peer = peer.AddrPort().Addr().Unmap().WithZone("")
+	}
+	return c
+}
+
+// awaitRequest reports whether one has begun to arrive.
+func (c *Conn) awaitRequest() bool {
+	_, err := c.reader.Peek(1)
+	arrived, _ := c.reader.Peek(c.reader.Buffered())
+	return err == nil && c.enter(readingHead) && c.countHeaders(weigh(arrived)) == nil
+}
+
+func (c *Conn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	if err == nil && phase(c.state.Load()) == readingHead {
+		err = c.countHeaders(weigh(p[:n]))
+		if err != nil {
+			n = 0
+		}
+	}
+	return n, err
+}
+
+func weigh(headers []byte) int {
+	return len(headers)*bytesPerHeaderByte + bytes.Count(headers, []byte("\n"))*bytesPerHeaderLine
+}
+
+// countHeaders closes the connection if there is no memory for so many more bytes.
+func (c *Conn) countHeaders(more int) error {
+	c.headerBytes += more
+	if c.headerBytes > ordinaryHeaderBytes && c.headers.Receive(c.headerBytes) != nil {
+		_ = c.Close()
+		return net.ErrClosed
+	}
+	return nil
+}
+
+// releaseHeaders reports whether they were ordinary.
+func (c *Conn) releaseHeaders() bool {
+	ordinary := c.headerBytes <= ordinaryHeaderBytes
+	c.headerBytes = 0
+	if !ordinary {
+		_ = c.headers.Hold(0)
+	}
+	return ordinary
+}
+
+// Close may be called from any goroutine, and more than once.
+func (c *Conn) Close() error {
+	c.closing.Do(func() {
+		c.headers.Close()
+		c.config.Memory.Release(connectionBytes)
+	})
+	return c.Conn.Close()
+}
+
+func (c *Conn) closeGently() {
+	if conn, ok := c.Conn.Conn.(*net.TCPConn); ok && phase(c.state.Load()) == busy && conn.CloseWrite() == nil {
+		_ = conn.SetReadDeadline(time.Now().Add(lingerTime))
+		c.reader.Reset(conn)
+		_, _ = c.reader.Discard(1 << 30)
+	}
+	_ = c.Close()
+}
