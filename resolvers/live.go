@@ -23,7 +23,11 @@ type nodeChangeResolver struct{}
 func (*root) NodeChange() graph.NodeChangeResolver { return nodeChangeResolver{} }
 
 func (r subscriptionResolver) NodeChanged(ctx context.Context, id feed.Ref) (<-chan *feed.NodeChange, error) {
-	return live.SubscribeToNode(ctx, r.hub, id)
+	changes, err := live.SubscribeToNode(ctx, r.hub, id)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Pull(ctx, changes.Next), nil
 }
 
 func (nodeChangeResolver) Node(ctx context.Context, changes []*feed.NodeChange) ([]feed.Node, error) {

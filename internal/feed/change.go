@@ -1,9 +1,6 @@
 package feed
 
-import (
-	"context"
-	"sync"
-)
+import "context"
 
 // ChangeKind is the GraphQL enum of that name.
 type ChangeKind string
@@ -49,14 +46,3 @@ type Event struct {
 // Base returns the Event inside any Change.
 func (e *Event) Base() *Event { return e }
 
-// Memo computes values once for any number of goroutines. The zero Memo is ready to use.
-type Memo struct{ results sync.Map }
-
-// Once returns what compute gave the first caller with this key, waiting for it if need be.
-func Once[V any](m *Memo, key any, compute func() (V, error)) (V, error) {
-	result, ok := m.results.Load(key)
-	if !ok {
-		result, _ = m.results.LoadOrStore(key, sync.OnceValues(compute))
-	}
-	return result.(func() (V, error))()
-}

@@ -30,21 +30,29 @@ func Merge(scan Scan, parts []Slice) Slice {
 
 // MergeEntries adds entries to the first scan.Limit found so far. A list that cannot reach them costs one comparison.
 func MergeEntries(scan Scan, first, entries []Entry) []Entry {
-	compare := func(a, b Entry) int {
-		if scan.Ascending {
-			return a.Compare(b)
-		}
-		return b.Compare(a)
-	}
 	for _, entry := range entries {
-		if len(first) == scan.Limit && compare(entry, first[len(first)-1]) >= 0 {
+		var reaches bool
+		first, reaches = scan.Offer(first, entry)
+		if !reaches {
 			break
-		}
-		at, repeated := slices.BinarySearchFunc(first, entry, compare)
-		if !repeated {
-			first = slices.Insert(first, at, entry)
-			first = first[:min(len(first), scan.Limit)]
 		}
 	}
 	return first
+}
+
+// Offer adds an entry to the first ones found so far, unless it comes too late for the scan's limit.
+func (s *Scan) Offer(first []Entry, entry Entry) (_ []Entry, reaches bool) {
+	if len(first) == s.Limit && (s.Limit == 0 || !entry.Precedes(first[len(first)-1], s.Ascending)) {
+		return first, false
+	}
+	at, present := slices.BinarySearchFunc(first, entry, func(a, b Entry) int {
+		if s.Ascending {
+			return a.Compare(b)
+		}
+		return b.Compare(a)
+	})
+	if present {
+		return first, true
+	}
+	return slices.Insert(first[:min(len(first), s.Limit-1)], at, entry), true
 }

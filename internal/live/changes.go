@@ -7,21 +7,29 @@ import (
 	"zfeed/internal/feed"
 )
 
+// ChangeOf is a pointer to C, which is a feed.Change or a feed.NodeChange.
+type ChangeOf[C any] interface {
+	*C
+	Base() *feed.Event
+}
+
 // Changes are a subscription's events. Whoever sends them works them out, so a subscriber needs no goroutine of its own.
-type Changes[T any] struct {
+type Changes[C any, P ChangeOf[C]] struct {
 	ctx  context.Context
-	read func(wait bool) (*feed.Change[T], error)
+	read func(wait bool) (P, error)
 
 	// mu keeps the subscription from being stopped during a read.
 	mu sync.Mutex
 	// ahead was read to learn whether there is more.
-	ahead  *feed.Change[T]
+	ahead  P
 	failed bool
 }
 
-func newChanges[T any](ctx context.Context, read func(wait bool) (*feed.Change[T], error), stop func()) *Changes[T] {
-	c := &Changes[T]{ctx: ctx, read: read}
+// newChanges wakes the listener once ctx has ended, and then calls stop.
+func newChanges[C any, P ChangeOf[C]](ctx context.Context, l *listener, read func(wait bool) (P, error), stop func()) *Changes[C, P] {
+	c := &Changes[C, P]{ctx: ctx, read: read}
 	context.AfterFunc(ctx, func() {
+		l.alerted.ring()
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		stop()
@@ -31,7 +39,7 @@ func newChanges[T any](ctx context.Context, read func(wait bool) (*feed.Change[T
 
 // Next waits for a change, and reports whether another is ready. It returns
 // nil once the subscription's context has ended, or after a change whose Err is set.
-func (c *Changes[T]) Next() (change *feed.Change[T], more bool) {
+func (c *Changes[C, P]) Next() (change P, more bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	change = c.ahead
@@ -42,14 +50,14 @@ func (c *Changes[T]) Next() (change *feed.Change[T], more bool) {
 	return change, c.ahead != nil
 }
 
-func (c *Changes[T]) take(wait bool) *feed.Change[T] {
+func (c *Changes[C, P]) take(wait bool) P {
 	if c.failed || c.ctx.Err() != nil {
 		return nil
 	}
 	change, err := c.read(wait)
-	if err == nil {
-		return change
+	if err != nil {
+		c.failed, change = true, new(C)
+		change.Base().Err = err
 	}
-	c.failed = true
-	return &feed.Change[T]{Event: feed.Event{Err: err}}
+	return change
 }

@@ -17,13 +17,23 @@ type listener struct {
 	access watch
 	// account watches for the deletion of the caller's account.
 	account watch
-	// alerted has a value once a watch has an alert.
-	alerted chan struct{}
+	// alerted rings once a watch has an alert, or the subscription has ended.
+	alerted bell
+}
+
+// A bell has a value once it has rung, until that is taken.
+type bell chan struct{}
+
+func (b bell) ring() {
+	select {
+	case b <- struct{}{}:
+	default:
+	}
 }
 
 // listen starts a listener for the caller in ctx. Call stop afterwards.
 func (h *Hub) listen(ctx context.Context) *listener {
-	l := &listener{hub: h, actor: feed.ActorFrom(ctx), startedAt: h.position.Load(), alerted: make(chan struct{}, 1)}
+	l := &listener{hub: h, actor: feed.ActorFrom(ctx), startedAt: h.position.Load(), alerted: make(bell, 1)}
 	l.access.wake, l.account.wake = l.alerted, l.alerted
 	if l.actor.SignedIn() {
 		l.account.alert.Store(new(sharedWork))

@@ -15,9 +15,8 @@ type nodeSubscriber struct {
 	record feed.Record
 }
 
-// SubscribeToNode sends the caller in ctx an event at once, and another whenever a node has changed since
-// the last. The channel closes when ctx ends, or after an event whose Err is set.
-func SubscribeToNode(ctx context.Context, hub *Hub, id feed.Ref) (<-chan *feed.NodeChange, error) {
+// SubscribeToNode gives the caller in ctx an event at once, and another whenever a node has changed since the last. It lasts until ctx ends.
+func SubscribeToNode(ctx context.Context, hub *Hub, id feed.Ref) (*Changes[feed.NodeChange, *feed.NodeChange], error) {
 	if id.Kind == feed.KindViewer {
 		return nil, feed.Errorf(feed.BadUserInput, "a Viewer cannot be subscribed to; use the id of its user")
 	}
@@ -26,32 +25,16 @@ func SubscribeToNode(ctx context.Context, hub *Hub, id feed.Ref) (<-chan *feed.N
 	}
 	sub := &nodeSubscriber{listener: hub.listen(ctx), id: id}
 	sub.access.alert.Store(new(sharedWork))
-	events := make(chan *feed.NodeChange)
-	go sub.send(ctx, events)
-	return events, nil
+	return newChanges(ctx, sub.listener, func(wait bool) (*feed.NodeChange, error) { return sub.next(ctx, wait) }, sub.stop), nil
 }
 
-func (sub *nodeSubscriber) send(ctx context.Context, events chan<- *feed.NodeChange) {
-	defer close(events)
-	defer sub.stop()
-	for failed := false; !failed && ctx.Err() == nil; {
-		event, err := sub.next(ctx)
-		if failed = err != nil; failed {
-			event = &feed.NodeChange{Event: feed.Event{Err: err}}
-		}
-		select {
-		case events <- event:
-		case <-ctx.Done():
-		}
-	}
-}
-
-func (sub *nodeSubscriber) next(ctx context.Context) (*feed.NodeChange, error) {
+// next returns nil if the node has not changed and it is not to wait.
+func (sub *nodeSubscriber) next(ctx context.Context, wait bool) (*feed.NodeChange, error) {
 	type recordOf feed.Ref
 	type eventOf feed.Ref
 	for {
-		work, err := sub.awaitAlert(ctx)
-		if err != nil {
+		work, err := sub.takeAlert(ctx, wait)
+		if work == nil {
 			return nil, err
 		}
 		record, err := decide(ctx, sub.listener, &sub.access, work, recordOf(sub.id), sub.read)
@@ -67,21 +50,18 @@ func (sub *nodeSubscriber) next(ctx context.Context) (*feed.NodeChange, error) {
 	}
 }
 
-func (sub *nodeSubscriber) awaitAlert(ctx context.Context) (*sharedWork, error) {
-	for {
+func (sub *nodeSubscriber) takeAlert(ctx context.Context, wait bool) (*sharedWork, error) {
+	for ctx.Err() == nil {
 		if err := sub.checkAccount(ctx); err != nil {
 			return nil, err
 		}
 		work := sub.access.alert.Swap(nil)
-		if work != nil {
+		if work != nil || !wait {
 			return work, nil
 		}
-		select {
-		case <-sub.alerted:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
+		<-sub.alerted
 	}
+	return nil, ctx.Err()
 }
 
 func (sub *nodeSubscriber) read(ctx context.Context, session *service.Session) (feed.Record, error) {

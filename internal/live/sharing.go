@@ -2,7 +2,7 @@ package live
 
 import (
 	"context"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"zfeed/internal/feed"
@@ -13,26 +13,28 @@ import (
 const workTimeout = 10 * time.Second
 
 // sharedWork holds what subscribers work out from a step or a commit, so that only the first does.
-type sharedWork struct {
-	mu   sync.Mutex
-	memo *feed.Memo
-	// position is one that everything in memo was read at or after.
+type sharedWork struct{ current atomic.Pointer[datedMemo] }
+
+type datedMemo struct {
+	feed.Memo
+	// position is one that everything in the memo was read at or after.
 	position int64
 }
 
 // memoOf returns the part of some work that the listener may share: none that was read
 // before it subscribed, which could show what has been taken down since.
 func (l *listener) memoOf(work *sharedWork) *feed.Memo {
-	work.mu.Lock()
-	defer work.mu.Unlock()
-	if work.memo == nil || work.position < l.startedAt {
-		work.memo, work.position = new(feed.Memo), l.hub.position.Load()
+	for {
+		memo := work.current.Load()
+		if memo != nil && memo.position >= l.startedAt {
+			return &memo.Memo
+		}
+		work.current.CompareAndSwap(memo, &datedMemo{position: l.hub.position.Load()})
 	}
-	return work.memo
 }
 
 // shared works something out once for all who ask, so that no one of them can cancel it.
-func shared[V any](ctx context.Context, memo *feed.Memo, key any, compute func(context.Context) (V, error)) (V, error) {
+func shared[K comparable, V any](ctx context.Context, memo *feed.Memo, key K, compute func(context.Context) (V, error)) (V, error) {
 	return feed.Once(memo, key, func() (V, error) {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), workTimeout)
 		defer cancel()
@@ -42,8 +44,8 @@ func shared[V any](ctx context.Context, memo *feed.Memo, key any, compute func(c
 
 // sharedUnlessPersonal is shared for a question put to the service. An answer
 // or refusal that depended on who asked serves only the same caller.
-func sharedUnlessPersonal[V any](
-	ctx context.Context, l *listener, memo *feed.Memo, key any, ask func(context.Context, *service.Session) (V, error),
+func sharedUnlessPersonal[K comparable, V any](
+	ctx context.Context, l *listener, memo *feed.Memo, key K, ask func(context.Context, *service.Session) (V, error),
 ) (V, error) {
 	type answer struct {
 		value    V
@@ -51,7 +53,7 @@ func sharedUnlessPersonal[V any](
 		asker    caller
 	}
 	type personalKey struct {
-		key   any
+		key   K
 		asker caller
 	}
 	asker := caller{l.actor.Key, l.actor.Admin}

@@ -26,7 +26,7 @@ type subscriber struct {
 
 // Subscribe gives the caller in ctx the changes to a feed of Ts after a live token: first
 // those already logged, then the rest as they happen. It lasts until ctx ends.
-func Subscribe[T any, P feed.RecordOf[T]](ctx context.Context, hub *Hub, since string, ranked bool) (*Changes[T], error) {
+func Subscribe[T any, P feed.RecordOf[T]](ctx context.Context, hub *Hub, since string, ranked bool) (*Changes[feed.Change[T], *feed.Change[T]], error) {
 	token, err := feed.DecodeLiveToken(since, feed.KindOf[T, P]())
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func Subscribe[T any, P feed.RecordOf[T]](ctx context.Context, hub *Hub, since s
 		sub.stop()
 		return nil, err
 	}
-	return newChanges(ctx, func(wait bool) (*feed.Change[T], error) { return nextChange[T, P](ctx, sub, wait) }, sub.stop), nil
+	return newChanges(ctx, sub.listener, func(wait bool) (*feed.Change[T], error) { return nextChange[T, P](ctx, sub, wait) }, sub.stop), nil
 }
 
 // start puts what the token's holder has missed, or else a reset, ahead of the live steps.
@@ -135,7 +135,6 @@ func (sub *subscriber) advance(ctx context.Context, wait bool) (*step, error) {
 			select {
 			case <-current.ready:
 			case <-sub.alerted:
-			case <-ctx.Done():
 			}
 		}
 		happened := current.happened() // before the check, which must cover its commit

@@ -17,18 +17,15 @@ type watch struct {
 	refs []feed.Ref
 	// alert holds the work of the latest such commit, until the subscriber takes it.
 	alert atomic.Pointer[sharedWork]
-	// wake has a value after an alert.
-	wake chan struct{}
+	// wake rings after an alert.
+	wake bell
 }
 
 func (h *Hub) alertWatches(commit *feed.Commit, work *sharedWork) {
 	alert := func(watches []*watch) {
 		for _, w := range watches {
 			w.alert.Store(work)
-			select {
-			case w.wake <- struct{}{}:
-			default:
-			}
+			w.wake.ring()
 		}
 	}
 	for _, ref := range commit.Records {

@@ -144,7 +144,7 @@ func mergePast(union *feed.Slice, l *list, scan *feed.Scan, moved map[string]shi
 	for n, reaches := 0, true; reaches && n < s.to-s.from; n++ {
 		entry := l.entry(s.nth(n, scan))
 		if _, hasMoved := moved[entry.Member]; !hasMoved {
-			union.Entries, reaches = offer(union.Entries, entry, scan)
+			union.Entries, reaches = scan.Offer(union.Entries, entry)
 		}
 	}
 	isBehind := func(entry feed.Entry) bool { return scan.Anchored() && !scan.From.Precedes(entry, scan.Ascending) }
@@ -156,7 +156,7 @@ func mergePast(union *feed.Slice, l *list, scan *feed.Scan, moved map[string]shi
 		if shifted.stayed && isBehind(then) {
 			union.Behind++
 		} else if shifted.stayed {
-			union.Entries, _ = offer(union.Entries, then, scan)
+			union.Entries, _ = scan.Offer(union.Entries, then)
 		}
 	}
 	return true

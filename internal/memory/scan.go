@@ -144,7 +144,7 @@ func (m *Memory) ScanUnion(lists []feed.List, scan feed.Scan, position int64) (f
 		union.Total += l.total
 		union.Behind += s.behind
 		for n, reaches := 0, true; reaches && n < s.to-s.from; n++ {
-			union.Entries, reaches = offer(union.Entries, l.entry(s.nth(n, &scan)), &scan)
+			union.Entries, reaches = scan.Offer(union.Entries, l.entry(s.nth(n, &scan)))
 		}
 		return 0, true
 	})
@@ -157,21 +157,4 @@ func (s span) nth(n int, scan *feed.Scan) int {
 		return s.to - 1 - n
 	}
 	return s.from + n
-}
-
-// offer adds an entry to the first ones found so far, unless it comes too late for the scan's limit.
-func offer(first []feed.Entry, entry feed.Entry, scan *feed.Scan) (_ []feed.Entry, reaches bool) {
-	if len(first) == scan.Limit && !entry.Precedes(first[len(first)-1], scan.Ascending) {
-		return first, false
-	}
-	at, present := slices.BinarySearchFunc(first, entry, func(a, b feed.Entry) int {
-		if scan.Ascending {
-			return a.Compare(b)
-		}
-		return b.Compare(a)
-	})
-	if present {
-		return first, true
-	}
-	return slices.Insert(first[:min(len(first), scan.Limit-1)], at, entry), true
 }

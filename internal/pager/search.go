@@ -2,7 +2,6 @@ package pager
 
 import (
 	"context"
-	"slices"
 
 	"zfeed/internal/feed"
 	"zfeed/internal/store"
@@ -27,6 +26,7 @@ func (p Pager) scanMatches(ctx context.Context, scan feed.Scan) (feed.Slice, err
 		return feed.Slice{}, err
 	}
 	slice := feed.Slice{Counted: true, Position: matches.Position}
+	fromStart := feed.Scan{Ascending: scan.Ascending, Limit: scan.Skip + scan.Limit}
 	for _, record := range records {
 		entry, isListed := entryOf(record, scan)
 		if !isListed {
@@ -36,15 +36,10 @@ func (p Pager) scanMatches(ctx context.Context, scan feed.Scan) (feed.Slice, err
 		if scan.Anchored() && !scan.From.Precedes(entry, scan.Ascending) {
 			slice.Behind++
 		} else {
-			slice.Entries = append(slice.Entries, entry)
+			slice.Entries, _ = fromStart.Offer(slice.Entries, entry)
 		}
 	}
-	slices.SortFunc(slice.Entries, feed.Entry.Compare)
-	if !scan.Ascending {
-		slices.Reverse(slice.Entries)
-	}
 	slice.Entries = slice.Entries[min(scan.Skip, len(slice.Entries)):]
-	slice.Entries = slice.Entries[:min(scan.Limit, len(slice.Entries))]
 	return slice, nil
 }
 
