@@ -74,7 +74,7 @@ type scanRead struct {
 	// header has no reply where entries begins with it.
 	header  headerRead
 	entries *redis.StringSliceCmd
-	// An anchored scan also reads the rest of its tie, and counts the higher scores if it needsRank.
+	// An anchored scan also reads the rest of its tie, and counts the higher scores if it needsRank and that does not.
 	tie    redis.Cmder
 	higher *redis.IntCmd
 }
@@ -103,9 +103,10 @@ func (r *scanRead) queue(ctx context.Context, scan feed.Scan, thorough bool) {
 		} else {
 			r.entries = byScore("zrevrangebyscore", exclusive, "-inf", scan.Limit)
 		}
-		r.tie = readTie(ctx, key, r.layout, scan, thorough || scan.Sort == feed.ByVotes)
+		isLong := thorough || scan.Sort == feed.ByVotes
+		r.tie = readTie(ctx, key, r.layout, scan, isLong)
 		add(r.tie)
-		if thorough || needsRank(scan) {
+		if !isLong && needsRank(scan) {
 			r.higher = redis.NewIntCmd(ctx, "zcount", key, exclusive, belowHeader)
 			add(r.higher)
 		}
@@ -144,10 +145,10 @@ func (r *scanRead) answer(scan feed.Scan, position int64) (Slice, error) {
 		if err != nil {
 			return Slice{}, err
 		}
-		rest, above, slice.Counted = t.rest, t.above, r.higher != nil
-		if slice.Counted {
+		rest, above, slice.Counted = t.rest, t.above, t.ranked || r.higher != nil
+		if r.higher != nil {
 			above += int(r.higher.Val())
-		} else if above+t.present == 0 {
+		} else if !t.ranked && above+t.present == 0 {
 			return Slice{}, errUnplaced
 		}
 		slice.Behind = above + t.present

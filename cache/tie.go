@@ -22,7 +22,7 @@ var errUnplaced = errors.New("the tie does not show where its anchor lies")
 //
 //	KEYS  the feed
 //	ARGV  score, member, 'up' or 'down', limit
-//	→     how many of the tie sort above the member, 1 if it is in the tie, and the members that follow it
+//	→     how many entries sort above the member, 1 if it is in the tie, and the members that follow it
 const tieSource = `
 local key = KEYS[1]
 local score, member, direction, limit = unpack(ARGV)
@@ -39,12 +39,15 @@ if not at or at < first or at >= stop then
 end
 local from, to = at + present, math.min(at + present + limit, stop)
 if direction == 'up' then from, to = math.max(at - limit, first), at end
-return {at - first, present, from < to and redis.call('ZREVRANGE', key, from, to - 1) or {}}`
+-- The header ranks first.
+return {at - 1, present, from < to and redis.call('ZREVRANGE', key, from, to - 1) or {}}`
 
 // A tie is what an exclusive bound leaves out: the entries with the anchor's own score.
 type tie struct {
 	// above counts those that sort above the anchor, and present is 1 if it is among them.
 	above, present int
+	// ranked is set if above also counts the higher scores.
+	ranked bool
 	// rest holds those that follow it, in the scan's direction.
 	rest []string
 }
@@ -65,7 +68,7 @@ func parseTie(command redis.Cmder, l layout, scan feed.Scan) (t tie, err error) 
 		t, err = splitTie(short.Val(), l, scan)
 	} else {
 		reply := command.(*redis.Cmd).Val().([]any)
-		t = tie{above: int(reply[0].(int64)), present: int(reply[1].(int64))}
+		t = tie{above: int(reply[0].(int64)), present: int(reply[1].(int64)), ranked: true}
 		for _, member := range reply[2].([]any) {
 			t.rest = append(t.rest, member.(string))
 		}

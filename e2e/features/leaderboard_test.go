@@ -1,6 +1,7 @@
 package features_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -52,5 +53,31 @@ func TestUsersAreRankedByTheVotesOnWhatTheyWrote(t *testing.T) {
 		as(s, "carol").do(`mutation { deletePost(id: %q) { deletedId } }`, apptest.ID(feed.KindPost, "disliked"))
 		alice.gets("alice 2 1 bob 1 2 carol 0 3", board)
 		s.Check()
+	})
+}
+
+func TestAProductsRankIsLiveOnEveryPageOfAFrozenWalk(t *testing.T) {
+	apptest.EachBackend(t, func(_ *testing.T, s *apptest.Server) {
+		admin, alice := asAdmin(s), as(s, "alice")
+		ids := map[string]string{}
+		for _, key := range []string{"a", "b", "c", "d", "e"} {
+			ids[key] = admin.product(key)
+		}
+		const page = `{ products(%s) { nodes { key rank } } }`
+		cursor := alice.do(`{ products(first: 2) { pageInfo { endCursor } } }`)
+		after, before := fmt.Sprintf("first: 2, after: %q", cursor), fmt.Sprintf("first: 2, before: %q", cursor)
+		coldAndWarm(s, func() {
+			alice.gets("c 3 b 4", page, after)
+			alice.gets("d 2 c 3", page, "first: 2, offset: 1")
+			alice.gets("b 4 a 5", page, "last: 2")
+		})
+
+		admin.do(`mutation { deleteProduct(id: %q) { deletedId } }`, ids["c"])
+		coldAndWarm(s, func() { alice.gets("b 3 a 4", page, after) })
+		alice.vote(ids["a"])
+		coldAndWarm(s, func() {
+			alice.gets("b 4 a 1", page, after)
+			alice.gets("e 2", page, before)
+		})
 	})
 }

@@ -12,6 +12,9 @@ const rankAttempts = 3
 
 // Lookup finds members in each list: in the process if it can, else in Redis, else in SQL.
 func (r *Reader) Lookup(ctx context.Context, lookup feed.Lookup) ([]feed.LookupResult, error) {
+	if result, found := r.recallRanks(lookup); found {
+		return []feed.LookupResult{result}, nil
+	}
 	if !r.mayRecall() {
 		return r.lookupElsewhere(ctx, lookup)
 	}

@@ -19,6 +19,7 @@ type Reader struct {
 	// loaded counts the bytes of the records read.
 	loaded int
 	loan   feed.Loan
+	ranked *rankedRun
 }
 
 // Reader starts an operation.

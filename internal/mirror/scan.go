@@ -13,6 +13,14 @@ const headEntries = 32
 
 // Scan answers each scan from the process if it can, else from Redis, else from SQL.
 func (r *Reader) Scan(ctx context.Context, scans []feed.Scan) ([]feed.Slice, error) {
+	answers, err := r.scanNearest(ctx, scans)
+	if err == nil && len(scans) == 1 {
+		r.noteRanks(scans[0], answers[0])
+	}
+	return answers, err
+}
+
+func (r *Reader) scanNearest(ctx context.Context, scans []feed.Scan) ([]feed.Slice, error) {
 	if !r.mayRecall() {
 		return r.scanElsewhere(ctx, scans)
 	}
