@@ -114,6 +114,7 @@ linters:
             - zfeed/internal/store
             - zfeed/internal/mirror
             - zfeed/internal/service
+            - zfeed/internal/tcp
         loaders:
           list-mode: lax
           files: ["${config-path}/loaders/**", "!$test"]

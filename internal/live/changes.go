@@ -29,7 +29,7 @@ type Changes[C any, P ChangeOf[C]] struct {
 func newChanges[C any, P ChangeOf[C]](ctx context.Context, l *listener, read func(wait bool) (P, error), stop func()) *Changes[C, P] {
 	c := &Changes[C, P]{ctx: ctx, read: read}
 	context.AfterFunc(ctx, func() {
-		l.alerted.ring()
+		l.wake()
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		stop()

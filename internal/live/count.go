@@ -80,7 +80,7 @@ func (sub *subscriber) countAt(ctx context.Context, parts *feed.Parts, at *step,
 		}
 		return f.Reaches(feed.Entry{Score: scores[f.Sort], Member: member}, *through)
 	}
-	for later := at.next; later.happened() && later.position <= position && !later.reset; later = later.next {
+	for later := at.next; later.happened.Load() && later.position <= position && !later.reset; later = later.next {
 		item, _ := f.Narrow(later.item)
 		count += weight(item.Member, item.Old) - weight(item.Member, item.New)
 	}

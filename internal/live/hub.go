@@ -32,6 +32,8 @@ type Hub struct {
 	byPart index[feed.List, *topic]
 	// watches finds the decisions that rest on a record.
 	watches index[feed.Ref, *watch]
+	// line holds the listeners that are yet to be woken. While there are any, one goroutine sees to them.
+	line []*listener
 }
 
 // NewHub starts listening to the log that m reads.
@@ -75,29 +77,32 @@ func (h *Hub) addSteps(commit *feed.Commit, work *sharedWork) {
 		for _, change := range t.changesIn(commit, changes, work) {
 			t.add(change)
 		}
+		for _, l := range t.listeners {
+			h.wakeLater(l)
+		}
 	}
 }
 
 // join returns the topic of a list. Call leave afterwards.
-func (h *Hub) join(list feed.List, parts *feed.Parts) *topic {
+func (h *Hub) join(l *listener, list feed.List, parts *feed.Parts) *topic {
 	key := topicKey{list, parts.Digest()}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	t := h.topics[key]
 	if t == nil {
-		t = &topic{key: key, parts: parts, tail: &step{ready: make(chan struct{})}}
+		t = &topic{key: key, parts: parts, tail: new(step)}
 		h.topics[key] = t
 		h.byPart.add(t, partNames(parts))
 	}
-	t.users++
+	t.listeners = append(t.listeners, l)
 	return t
 }
 
-func (h *Hub) leave(t *topic) {
+func (h *Hub) leave(l *listener, t *topic) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	t.users--
-	if t.users == 0 {
+	t.listeners = without(t.listeners, l)
+	if len(t.listeners) == 0 {
 		delete(h.topics, t.key)
 		h.byPart.remove(t, partNames(t.parts))
 	}
@@ -143,14 +148,19 @@ func (x index[K, V]) add(value V, keys []K) {
 
 func (x index[K, V]) remove(value V, keys []K) {
 	for _, key := range keys {
-		held := x[key]
-		switch i, last := slices.Index(held, value), len(held)-1; {
-		case i < 0:
-		case last == 0:
+		x[key] = without(x[key], value)
+		if len(x[key]) == 0 {
 			delete(x, key)
-		default:
-			held[i] = held[last]
-			x[key] = slices.Delete(held, last, last+1)
 		}
 	}
+}
+
+// without puts the last of some values in the place of one, if they include it.
+func without[V comparable](values []V, value V) []V {
+	i, last := slices.Index(values, value), len(values)-1
+	if i < 0 {
+		return values
+	}
+	values[i] = values[last]
+	return slices.Delete(values, last, last+1)
 }

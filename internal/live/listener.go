@@ -17,24 +17,16 @@ type listener struct {
 	access watch
 	// account watches for the deletion of the caller's account.
 	account watch
-	// alerted rings once a watch has an alert, or the subscription has ended.
-	alerted bell
-}
-
-// A bell has a value once it has rung, until that is taken.
-type bell chan struct{}
-
-func (b bell) ring() {
-	select {
-	case b <- struct{}{}:
-	default:
-	}
+	// woken has a value once there may be a step, an alert or the subscription's end to see to.
+	woken chan struct{}
+	// inLine is set, under the hub's lock, while the listener waits to be woken.
+	inLine bool
 }
 
 // listen starts a listener for the caller in ctx. Call stop afterwards.
 func (h *Hub) listen(ctx context.Context) *listener {
-	l := &listener{hub: h, actor: feed.ActorFrom(ctx), startedAt: h.position.Load(), alerted: make(bell, 1)}
-	l.access.wake, l.account.wake = l.alerted, l.alerted
+	l := &listener{hub: h, actor: feed.ActorFrom(ctx), startedAt: h.position.Load(), woken: make(chan struct{}, 1)}
+	l.access.listener, l.account.listener = l, l
 	if l.actor.SignedIn() {
 		l.account.alert.Store(new(sharedWork))
 	}

@@ -59,7 +59,7 @@ func (sub *nodeSubscriber) takeAlert(ctx context.Context, wait bool) (*sharedWor
 		if work != nil || !wait {
 			return work, nil
 		}
-		<-sub.alerted
+		<-sub.woken
 	}
 	return nil, ctx.Err()
 }

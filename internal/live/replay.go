@@ -58,7 +58,7 @@ func (h *Hub) replay(ctx context.Context, t *topic, token feed.LiveToken) (*step
 		return nil, err
 	}
 	next = t.past.reading.first
-	for next.happened() && next.isSeenBy(token) {
+	for next.happened.Load() && next.isSeenBy(token) {
 		next = next.next
 	}
 	return next, nil
@@ -80,9 +80,10 @@ func (h *Hub) startReading(ctx context.Context, t *topic) (err error) {
 		return err
 	}
 	t.past.reading = r
-	h.join(t.key.list, t.parts) // for those who come after the present subscribers have left
+	keeper := new(listener)
+	h.join(keeper, t.key.list, t.parts) // for those who come after the present subscribers have left
 	time.AfterFunc(pastKept, func() {
-		defer h.leave(t)
+		defer h.leave(keeper, t)
 		t.past.mu.Lock()
 		defer t.past.mu.Unlock()
 		if t.past.reading == r {

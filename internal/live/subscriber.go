@@ -78,7 +78,7 @@ func (h *Hub) catchUp(ctx context.Context, position int64) error {
 func (sub *subscriber) stop() {
 	sub.listener.stop()
 	if sub.topic != nil {
-		sub.hub.leave(sub.topic)
+		sub.hub.leave(sub.listener, sub.topic)
 	}
 }
 
@@ -96,10 +96,10 @@ func (sub *subscriber) open(ctx context.Context, work *sharedWork) error {
 	if err != nil || old != nil && old.key.digest == parts.Digest() {
 		return err
 	}
-	sub.topic = hub.join(list, parts)
+	sub.topic = hub.join(sub.listener, list, parts)
 	sub.next = hub.resetNow(sub.topic)
 	if old != nil {
-		hub.leave(old)
+		hub.leave(sub.listener, old)
 	}
 	return nil
 }
@@ -128,16 +128,13 @@ func (sub *subscriber) advance(ctx context.Context, wait bool) (*step, error) {
 		}
 		current := sub.next
 		switch {
-		case current.happened():
+		case current.happened.Load():
 		case !wait:
 			return nil, nil
 		default:
-			select {
-			case <-current.ready:
-			case <-sub.alerted:
-			}
+			<-sub.woken
 		}
-		happened := current.happened() // before the check, which must cover its commit
+		happened := current.happened.Load() // before the check, which must cover its commit
 		if err := sub.checkAgain(ctx, happened && current.reset); err != nil {
 			return nil, err
 		}

@@ -18,7 +18,7 @@ type topic struct {
 	// The hub's lock guards the rest. tail is the step that has not happened yet.
 	tail      *step
 	lastReset *step
-	users     int
+	listeners []*listener
 }
 
 // A topicKey has the digest of the list's parts, so a home feed gets a new topic when they change.
@@ -27,11 +27,11 @@ type topicKey struct {
 	digest uint64
 }
 
-// A step is one link of a chain. Its change and next are set before ready closes.
+// A step is one link of a chain. Its change and next are set before happened is.
 type step struct {
-	ready  chan struct{}
-	next   *step
-	number int64
+	happened atomic.Bool
+	next     *step
+	number   int64
 	change
 	// work is shared by the step's subscribers.
 	work sharedWork
@@ -83,31 +83,18 @@ func changesMembers(list *feed.ListChange) bool {
 
 func (t *topic) add(c change) {
 	filled := t.tail
-	t.tail = &step{ready: make(chan struct{}), number: t.length.Add(1)}
+	t.tail = &step{number: t.length.Add(1)}
 	t.lastReset = nil // it would keep every later step from being collected
 	filled.change, filled.next = c, t.tail
-	close(filled.ready)
+	filled.happened.Store(true)
 }
 
 // stepsFrom counts the steps that have happened, from s on.
 func (t *topic) stepsFrom(s *step) int64 { return t.length.Load() - s.number }
 
-var alreadyClosed = func() chan struct{} {
-	closed := make(chan struct{})
-	close(closed)
-	return closed
-}()
-
 // before returns a new step that leads to s.
 func (s *step) before(c change) *step {
-	return &step{ready: alreadyClosed, next: s, number: s.number - 1, change: c}
-}
-
-func (s *step) happened() bool {
-	select {
-	case <-s.ready:
-		return true
-	default:
-		return false
-	}
+	earlier := &step{next: s, number: s.number - 1, change: c}
+	earlier.happened.Store(true)
+	return earlier
 }

@@ -16,16 +16,15 @@ type watch struct {
 	// refs change under the hub's lock. One without a key stands for its whole kind.
 	refs []feed.Ref
 	// alert holds the work of the latest such commit, until the subscriber takes it.
-	alert atomic.Pointer[sharedWork]
-	// wake rings after an alert.
-	wake bell
+	alert    atomic.Pointer[sharedWork]
+	listener *listener
 }
 
 func (h *Hub) alertWatches(commit *feed.Commit, work *sharedWork) {
 	alert := func(watches []*watch) {
 		for _, w := range watches {
 			w.alert.Store(work)
-			w.wake.ring()
+			h.wakeLater(w.listener)
 		}
 	}
 	for _, ref := range commit.Records {
