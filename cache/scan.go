@@ -74,7 +74,7 @@ type scanRead struct {
 	// header has no reply where entries begins with it.
 	header  headerRead
 	entries *redis.StringSliceCmd
-	// An anchored scan also reads the rest of its tie, and counts the higher scores if it needsRank and that does not.
+	// An anchored scan also reads the rest of its tie. If it needsRank, and the tie is a short one, it counts the higher scores too.
 	tie    redis.Cmder
 	higher *redis.IntCmd
 }

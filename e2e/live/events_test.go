@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -151,4 +152,34 @@ func TestASubscriptionIsCostedAsAQueryIs(t *testing.T) {
 		costly := newPosts.showing(`comments(first: 100) { nodes { replies(first: 100) { nodes { replies(first: 100) { nodes { id } } } } } }`)
 		expectRefusal(t, costly.resume(s.Anonymous(), transport, newPosts.token(s.Anonymous())), "TOO_COMPLEX")
 	})
+}
+
+func TestCommitsThatSQLHasLostLeaveTheCachesAndSubscribersGoOn(t *testing.T) {
+	t.Parallel()
+	s := apptest.NewSite(t, apptest.PostgresRedis).Start()
+	for _, key := range []string{"a", "b", "c", "d"} {
+		createPost(s, key)
+	}
+	sub := newPosts.subscribe(s.As("alice"), apptest.Transports[0])
+	createPost(s, "e")
+	expectAdded(t, sub, "e")
+
+	const page = `{ posts { nodes { key } } post(key: "e") { key } }`
+	s.Anonymous().Do(page, nil)
+	s.Settle()
+
+	operator, err := pgx.Connect(t.Context(), s.DatabaseURL)
+	require.NoError(t, err)
+	defer operator.Close(t.Context())
+	_, err = operator.Exec(t.Context(), `
+		DELETE FROM posts WHERE key > 'a';
+		DELETE FROM entries WHERE member IN ('b', 'c', 'd', 'e');
+		UPDATE state SET head = head - 4, head_stamp = (SELECT stamp FROM changes WHERE position = head - 4);
+		DELETE FROM changes WHERE position > (SELECT head FROM state)`)
+	require.NoError(t, err)
+
+	expect(t, sub, "RESET")
+	assert.JSONEq(t, `{"posts": {"nodes": [{"key": "a"}]}, "post": null}`, s.Anonymous().Do(page, nil).Raw)
+	createPost(s, "f")
+	expectAdded(t, sub, "f")
 }

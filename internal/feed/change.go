@@ -45,4 +45,3 @@ type Event struct {
 
 // Base returns the Event inside any Change.
 func (e *Event) Base() *Event { return e }
-

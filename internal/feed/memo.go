@@ -20,7 +20,7 @@ type memoResult struct {
 	err   error
 }
 
-var errPanicked = errors.New("work that this shared has panicked")
+var errPanicked = errors.New("the caller that computed this for all has panicked")
 
 // Once returns what compute gave the first caller with this key, waiting for it if need be.
 func Once[K comparable, V any](m *Memo, key K, compute func() (V, error)) (V, error) {

@@ -17,14 +17,30 @@ type body struct {
 	started, ended bool
 }
 
-func (b *body) begin(x *Exchange) {
-	const chunked = -1
+var errCoding = errors.New("the transfer coding is not chunked")
+
+func (b *body) begin(x *Exchange) error {
 	b.exchange = x
-	if length := x.request.ContentLength(); length == chunked {
-		b.chunks = httputil.NewChunkedReader(x.reader)
-	} else {
+	switch length := x.request.ContentLength(); {
+	case length == chunked:
+		b.chunks = httputil.NewChunkedReader(x.Conn.reader)
+	case length == unstated && namesCoding(x.request.RawHeaders()):
+		return errCoding
+	default:
 		b.left, b.ended = max(0, length), length <= 0
 	}
+	return nil
+}
+
+// namesCoding finds what fasthttp passes over: the coding "identity", whose body would be taken for the next request.
+func namesCoding(headers []byte) bool {
+	name := []byte("Transfer-Encoding:")
+	for line := range bytes.Lines(headers) {
+		if len(line) >= len(name) && bytes.EqualFold(line[:len(name)], name) {
+			return true
+		}
+	}
+	return false
 }
 
 func (b *body) Read(p []byte) (n int, err error) {
@@ -56,7 +72,7 @@ func (b *body) start() {
 }
 
 func (b *body) readStated(p []byte) (int, error) {
-	n, err := b.exchange.reader.Read(p[:min(len(p), b.left)])
+	n, err := b.exchange.Conn.reader.Read(p[:min(len(p), b.left)])
 	b.left -= n
 	switch {
 	case b.left == 0:
@@ -74,7 +90,7 @@ func (b *body) readChunks(p []byte) (int, error) {
 		return n, err
 	}
 	for {
-		line, err := b.exchange.reader.ReadSlice('\n')
+		line, err := b.exchange.Conn.reader.ReadSlice('\n')
 		switch {
 		case err != nil || !bytes.HasSuffix(line, lineEnd):
 			return n, io.ErrUnexpectedEOF
@@ -93,8 +109,8 @@ func (b *body) skip() bool {
 		return b.ended
 	}
 	x.Conn.enter(busy)
-	if b.chunks == nil && b.left <= x.reader.Buffered() {
-		_, _ = x.reader.Discard(b.left)
+	if b.chunks == nil && b.left <= x.Conn.reader.Buffered() {
+		_, _ = x.Conn.reader.Discard(b.left)
 		b.ended = true
 	}
 	return b.ended

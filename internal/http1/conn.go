@@ -3,6 +3,7 @@ package http1
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"net"
 	"net/netip"
 	"sync"
@@ -18,6 +19,8 @@ const (
 	// connectionBytes is a goroutine, a buffer and ordinary headers.
 	connectionBytes = 20 << 10
 	bufferBytes     = 4 << 10
+	// maxHeaderBytes bounds a request's URL and headers together.
+	maxHeaderBytes = 64 << 10
 	// Headers are taken to hold a multiple of their text, and an entry for each line.
 	bytesPerHeaderByte, bytesPerHeaderLine = 3, 128
 	ordinaryHeaderBytes                    = 4 << 10
@@ -33,6 +36,8 @@ type Conn struct {
 
 	config *Config
 	state  atomic.Uint64
+	// heard is set whenever the client has sent something, until the sweep clears it.
+	heard  atomic.Bool
 	reader *bufio.Reader
 	// headerBytes is what the present request's headers hold. Past the ordinary, headers claims it.
 	headerBytes int
@@ -63,6 +68,7 @@ func (c *Conn) awaitRequest() bool {
 
 func (c *Conn) Read(p []byte) (int, error) {
 	n, err := c.Conn.Read(p)
+	c.heard.Store(true)
 	if err == nil && phase(c.state.Load()) == readingHead {
 		err = c.countHeaders(weigh(p[:n]))
 		if err != nil {
@@ -70,6 +76,17 @@ func (c *Conn) Read(p []byte) (int, error) {
 		}
 	}
 	return n, err
+}
+
+// growReader doubles the buffer for headers that have filled it, and reports whether it could.
+func (c *Conn) growReader() bool {
+	size := c.reader.Size()
+	if size >= maxHeaderBytes {
+		return false
+	}
+	arrived, _ := c.reader.Peek(c.reader.Buffered())
+	c.reader = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(arrived), c), 2*size)
+	return true
 }
 
 func weigh(headers []byte) int {
@@ -86,14 +103,15 @@ func (c *Conn) countHeaders(more int) error {
 	return nil
 }
 
-// releaseHeaders reports whether they were ordinary.
-func (c *Conn) releaseHeaders() bool {
-	ordinary := c.headerBytes <= ordinaryHeaderBytes
-	c.headerBytes = 0
-	if !ordinary {
+// endRequest gives back what large headers took.
+func (c *Conn) endRequest() {
+	if c.reader.Size() > bufferBytes && c.reader.Buffered() == 0 {
+		c.reader = bufio.NewReaderSize(c, bufferBytes)
+	}
+	if c.headerBytes > ordinaryHeaderBytes {
 		_ = c.headers.Hold(0)
 	}
-	return ordinary
+	c.headerBytes = 0
 }
 
 // Close may be called from any goroutine, and more than once.
@@ -108,8 +126,7 @@ func (c *Conn) Close() error {
 func (c *Conn) closeGently() {
 	if conn, ok := c.Conn.Conn.(*net.TCPConn); ok && phase(c.state.Load()) == busy && conn.CloseWrite() == nil {
 		_ = conn.SetReadDeadline(time.Now().Add(lingerTime))
-		c.reader.Reset(conn)
-		_, _ = c.reader.Discard(1 << 30)
+		_, _ = io.Copy(io.Discard, conn)
 	}
 	_ = c.Close()
 }

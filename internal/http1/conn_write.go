@@ -21,22 +21,27 @@ const (
 var heldBuffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, heldBytes)) }}
 
 func (c *Conn) Write(p []byte) (int, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	var err error
-	switch {
-	case c.corks == 0:
-		err = c.send(p)
-	case c.held.Len()+len(p) <= heldBytes:
-		c.held.Write(p)
-	default:
-		err = c.send(c.held.Bytes(), p)
-		c.held.Reset()
-	}
-	if err != nil {
+	if err := c.write(nil, p, nil); err != nil {
 		return 0, err
 	}
 	return len(p), nil
+}
+
+// write sends a text in its frame, unless a cork holds them back.
+func (c *Conn) write(before, text, after []byte) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.corks == 0:
+		return c.send(before, text, after)
+	case c.held.Len()+len(before)+len(text)+len(after) > heldBytes:
+		defer c.held.Reset()
+		return c.send(c.held.Bytes(), before, text, after)
+	}
+	c.held.Write(before)
+	c.held.Write(text)
+	c.held.Write(after)
+	return nil
 }
 
 // send writes pieces in one system call if the client keeps up, and closes the connection if it fails to.

@@ -1,7 +1,6 @@
 package http1
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -15,8 +14,11 @@ import (
 	"github.com/valyala/fasthttp"
 )
 
-// maxHeaderBytes bounds a request's URL and headers together.
-const maxHeaderBytes = 64 << 10
+// What fasthttp gives as the length of a body that is chunked, or of which the headers say nothing.
+const chunked, unstated = -1, -2
+
+// maxWear bounds what a reused Exchange holds, whose headers keep room for the longest value that each has ever had.
+const maxWear = 64 << 10
 
 // Exchange is one request and its reply.
 type Exchange struct {
@@ -26,51 +28,50 @@ type Exchange struct {
 	// Reply holds the headers to send. Its status and length are set for it.
 	Reply fasthttp.ResponseHeader
 
-	request fasthttp.RequestHeader
-	// reader is the connection's, or a larger one around it.
-	reader   *bufio.Reader
+	request  fasthttp.RequestHeader
 	body     body
 	retiring *atomic.Bool
 	// reusable is set once a whole reply has gone out that did not end the connection.
 	reusable bool
+	// wear adds up the memory of the headers of all its requests.
+	wear int
 }
 
 var exchanges = sync.Pool{New: func() any { return new(Exchange) }}
 
 func newExchange(conn *Conn, retiring *atomic.Bool) *Exchange {
 	x := exchanges.Get().(*Exchange)
-	x.Conn, x.reader, x.retiring = conn, conn.reader, retiring
+	x.Conn, x.retiring = conn, retiring
 	x.Reply.SetNoDefaultContentType(true)
 	return x
 }
 
-// end keeps only an ordinary exchange for reuse, since its headers never give memory back.
 func (x *Exchange) end() {
-	if !x.Conn.releaseHeaders() {
+	x.wear += x.Conn.headerBytes
+	x.Conn.endRequest()
+	if x.wear > maxWear {
 		return
 	}
 	x.Reply.Reset()
-	x.Conn, x.reader, x.body, x.reusable = nil, nil, body{}, false
+	x.Conn, x.body, x.reusable = nil, body{}, false
 	x.Method, x.Path, x.RawQuery = "", "", ""
 	exchanges.Put(x)
 }
 
 // readHead reads a request up to its body. It refuses one that is malformed, and reports false.
 func (x *Exchange) readHead() bool {
-	err := x.request.Read(x.reader)
-	if isTooLong(err) && x.Conn.countHeaders(maxHeaderBytes) == nil {
-		x.reader = bufio.NewReaderSize(x.reader, maxHeaderBytes)
-		err = x.request.Read(x.reader)
+	err := x.request.Read(x.Conn.reader)
+	for isTooLong(err) && x.Conn.growReader() {
+		err = x.request.Read(x.Conn.reader)
 	}
 	if !x.Conn.enter(busy) {
 		return false
 	}
 	if err == nil {
-		err = x.readTarget()
+		err = errors.Join(x.readTarget(), x.body.begin(x))
 	}
 	switch {
 	case err == nil:
-		x.body.begin(x)
 		return true
 	case isTooLong(err):
 		x.refuse(http.StatusRequestHeaderFieldsTooLarge, "the URL and headers must be at most 64 KiB\n")
@@ -137,8 +138,7 @@ func (x *Exchange) Send(status int, body []byte) {
 
 // replyHead settles whether the connection goes on.
 func (x *Exchange) replyHead() []byte {
-	// A larger reader is dropped with the exchange, so it must hold no part of the next request.
-	aligned := x.body.skip() && (x.reader == x.Conn.reader || x.reader.Buffered() == 0)
+	aligned := x.body.skip()
 	switch {
 	case x.Reply.StatusCode() == http.StatusSwitchingProtocols:
 	case !aligned || x.request.ConnectionClose() || x.Reply.ConnectionClose() || x.retiring.Load():
@@ -155,7 +155,7 @@ func (x *Exchange) Watch(gone func()) (stop func()) {
 	var stopped atomic.Bool
 	watching.Go(func() {
 		// Whatever else the client sends stays in the buffer.
-		_, err := x.reader.Peek(x.reader.Size())
+		_, err := x.Conn.reader.Peek(x.Conn.reader.Size())
 		if err != nil && !stopped.Load() {
 			gone()
 		}

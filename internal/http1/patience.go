@@ -39,23 +39,29 @@ func (c *Conn) enter(next phase) bool {
 	return phase(before) != dropped && c.state.CompareAndSwap(before, (before>>8+1)<<8|state(next))
 }
 
-// A sighting is the state in which the sweep last found a connection, and when it first did.
+// A sighting is what the sweeps have seen of a connection.
 type sighting struct {
 	state state
-	since time.Time
+	// since is when it was first found in that state, and heardAt when its client last sent anything.
+	since, heardAt time.Time
 }
 
-// dropOverdue closes the connections that have been in a phase for as long as it may last.
-func (s *Server) dropOverdue(patience func(phase) time.Duration) {
+// dropOverdue closes the connections that have been in a phase for as long as it may last,
+// and those that have waited in vain for their clients to send anything for maxSilence.
+func (s *Server) dropOverdue(maxSilence time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()
 	for conn, seen := range s.conns {
 		current := conn.state.Load()
 		if current != seen.state {
-			*seen = sighting{current, now}
+			*seen = sighting{current, now, now}
 		}
-		if now.Sub(seen.since) >= patience(phase(current)) && conn.state.CompareAndSwap(current, state(dropped)) {
+		if conn.heard.Swap(false) {
+			seen.heardAt = now
+		}
+		overdue := now.Sub(seen.since) >= s.patience(phase(current)) || phase(current) < busy && now.Sub(seen.heardAt) >= maxSilence
+		if overdue && conn.state.CompareAndSwap(current, state(dropped)) {
 			_ = conn.Close()
 		}
 	}
@@ -75,12 +81,4 @@ func (s *Server) patience(p phase) time.Duration {
 		return bodyTimeout
 	}
 	return forever
-}
-
-// patienceWhenFull keeps clients that send nothing from shutting new ones out.
-func (s *Server) patienceWhenFull(p phase) time.Duration {
-	if p >= busy {
-		return forever
-	}
-	return min(s.patience(p), tightTimeout)
 }

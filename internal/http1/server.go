@@ -55,7 +55,7 @@ func (s *Server) Serve(listener net.Listener, grace time.Duration) {
 	var sweeper, serving sync.WaitGroup
 	sweeping, stopSweeping := context.WithCancel(context.Background())
 	sweeper.Go(func() {
-		batch.Every(sweeping, min(sweepInterval, s.ClientTimeout/4), func() { s.dropOverdue(s.patience) })
+		batch.Every(sweeping, min(sweepInterval, s.ClientTimeout/4), func() { s.dropOverdue(forever) })
 	})
 	defer sweeper.Wait()
 	defer stopSweeping()
@@ -80,7 +80,7 @@ func (s *Server) Serve(listener net.Listener, grace time.Duration) {
 // Retire closes the idle connections, and makes every reply from now on the last of its connection.
 func (s *Server) Retire() {
 	s.retiring.Store(true)
-	s.dropOverdue(s.patience)
+	s.dropOverdue(forever)
 }
 
 func (s *Server) drain(serving *sync.WaitGroup, grace time.Duration) {
@@ -101,12 +101,12 @@ func (s *Server) drain(serving *sync.WaitGroup, grace time.Duration) {
 	}
 }
 
-// admit closes a connection that there is no memory for, and returns nil.
+// admit makes room for a connection by dropping silent ones, if need be. Failing that, it closes this one and returns nil.
 func (s *Server) admit(accepted net.Conn) *Conn {
 	err := s.Memory.Reserve(budget.Connections, connectionBytes)
 	if err != nil {
 		s.evictions.Do(func() {
-			s.dropOverdue(s.patienceWhenFull)
+			s.dropOverdue(tightTimeout)
 			err = s.Memory.Reserve(budget.Connections, connectionBytes)
 		})
 	}
@@ -114,10 +114,10 @@ func (s *Server) admit(accepted net.Conn) *Conn {
 		_ = accepted.Close()
 		return nil
 	}
-	conn := newConn(accepted, &s.Config)
+	conn, now := newConn(accepted, &s.Config), time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.conns[conn] = &sighting{since: time.Now()}
+	s.conns[conn] = &sighting{since: now, heardAt: now}
 	return conn
 }
 

@@ -8,6 +8,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"zfeed/internal/budget"
+	"zfeed/internal/feed"
 )
 
 func TestHeadersMustArriveInTimeButAHandlerHasNoLimit(t *testing.T) {
@@ -62,4 +65,14 @@ func TestADrainFinishesRequestsAndClosesIdleConnections(t *testing.T) {
 	close(f.release)
 	assert.Equal(t, reply{http.StatusOK, "released", true}, held.reply())
 	<-f.served
+}
+
+func TestHeadersOfSomeKilobytesAreOrdinary(t *testing.T) {
+	f := start(t, 1<<20, patience)
+	others := f.Memory.Claim(feed.Actor{})
+	defer others.Close()
+	require.NoError(t, others.Hold(450<<10))
+	require.NoError(t, f.Memory.Reserve(budget.Connections, 400<<10))
+	defer f.Memory.Release(400 << 10)
+	assert.Equal(t, ok("GET /  "), f.send(t, get("/", "Cookie: "+strings.Repeat("c", 9000))).reply())
 }

@@ -2,10 +2,10 @@ package http1
 
 import (
 	"bufio"
-	"io"
+	"cmp"
+	"fmt"
 	"net"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 )
 
@@ -36,17 +36,27 @@ func (x *Exchange) Stream(write func(http.ResponseWriter)) {
 	w := &streamWriter{exchange: x, headers: http.Header{}}
 	write(w)
 	w.WriteHeader(http.StatusOK)
-	if w.chunks != nil {
-		w.fail(x.Conn.send([]byte("0\r\n\r\n")))
+	if w.framing == inChunks {
+		w.send(nil)
 	}
 	x.reusable = w.err == nil && !x.Reply.ConnectionClose() && x.Reply.StatusCode() != http.StatusSwitchingProtocols
 }
 
+// A framing is how a reply's body goes out.
+type framing int
+
+const (
+	// undecided lasts until the headers are sent.
+	undecided framing = iota
+	omitted
+	asItIs
+	inChunks
+)
+
 type streamWriter struct {
 	exchange *Exchange
 	headers  http.Header
-	// out is nil until the headers are sent. It is chunks if they state no length.
-	out, chunks io.Writer
+	framing  framing
 	// err is the first failure.
 	err error
 }
@@ -54,47 +64,49 @@ type streamWriter struct {
 func (w *streamWriter) Header() http.Header { return w.headers }
 
 func (w *streamWriter) WriteHeader(status int) {
-	if w.out != nil {
+	if w.framing != undecided {
 		return
 	}
-	const chunked = -1
 	x := w.exchange
 	x.Reply.SetStatusCode(status)
 	x.AddHeaders(w.headers)
 	switch {
 	case x.Method == http.MethodHead || status < http.StatusOK || status == http.StatusNoContent || status == http.StatusNotModified:
-		w.out = io.Discard
+		w.framing = omitted
 	case w.headers.Get("Content-Length") != "":
-		w.out = x.Conn
+		w.framing = asItIs
 	case x.request.IsHTTP11():
 		x.Reply.SetContentLength(chunked)
-		w.chunks = httputil.NewChunkedWriter(x.Conn)
-		w.out = w.chunks
+		w.framing = inChunks
 	default:
 		x.Reply.SetConnectionClose()
-		w.out = x.Conn
+		w.framing = asItIs
 	}
 	_, w.err = x.Conn.Write(x.replyHead())
 }
 
 func (w *streamWriter) Write(p []byte) (int, error) {
-	conn := w.exchange.Conn
-	conn.Cork()
 	w.WriteHeader(http.StatusOK)
-	n, err := w.out.Write(p)
-	w.fail(err)
-	w.fail(conn.Uncork())
-	return n, w.err
+	if len(p) > 0 && w.framing != omitted {
+		w.send(p)
+	}
+	if w.err != nil {
+		return 0, w.err
+	}
+	return len(p), nil
 }
 
-func (w *streamWriter) fail(err error) {
-	if w.err == nil {
-		w.err = err
+// send writes a piece of the body. An empty chunk ends it.
+func (w *streamWriter) send(piece []byte) {
+	var size, end []byte
+	if w.framing == inChunks {
+		size, end = fmt.Appendf(nil, "%x\r\n", len(piece)), lineEnd
 	}
+	w.err = cmp.Or(w.err, w.exchange.Conn.write(size, piece, end))
 }
 
 // Hijack follows the status 101.
 func (w *streamWriter) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	x := w.exchange
-	return x.Conn, bufio.NewReadWriter(x.reader, bufio.NewWriterSize(x.Conn, bufferBytes)), nil
+	return x.Conn, bufio.NewReadWriter(x.Conn.reader, bufio.NewWriterSize(x.Conn, bufferBytes)), nil
 }

@@ -115,5 +115,5 @@ func (x *exchange) refuse(refused *refusal) {
 	case http.StatusServiceUnavailable:
 		x.Reply.Set("Retry-After", "1")
 	}
-	x.send(status, reply.bytes)
+	x.sendJSON(status, reply.bytes)
 }

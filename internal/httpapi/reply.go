@@ -39,7 +39,7 @@ func (x *exchange) sendReply(claim *budget.Claim, reply *buffer, cacheable bool)
 		x.Reply.SetContentEncoding("gzip")
 	}
 	holdReply(claim, reply)
-	x.send(http.StatusOK, reply.bytes)
+	x.sendJSON(http.StatusOK, reply.bytes)
 }
 
 // holdReply can be refused only the little that errors or the last value added, which is no reason to drop a reply.
@@ -56,7 +56,7 @@ func (x *exchange) markCacheable(body []byte) bool {
 	return held == "*" || strings.Contains(held, tag)
 }
 
-func (x *exchange) send(status int, body []byte) {
+func (x *exchange) sendJSON(status int, body []byte) {
 	if x.accepts.graphql {
 		x.Reply.SetContentType(graphqlType + "; charset=utf-8")
 	} else {

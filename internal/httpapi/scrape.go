@@ -16,13 +16,15 @@ import (
 const (
 	metricsPath    = "/metrics"
 	metricsRefusal = "/metrics needs an admin's token here; give scrapers a port of their own with --metrics-listen"
+	// scraperTimeout outlasts the usual time between scrapes.
+	scraperTimeout = 2 * time.Minute
 )
 
 // ServeMetrics answers /metrics on listener, to anyone, until ctx ends. It closes listener.
 func (s *Server) ServeMetrics(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler: s.metricsPage(), ReadTimeout: s.limits.ClientTimeout, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
-		MaxHeaderBytes: 64 << 10, ErrorLog: slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
+		Handler: s.metricsPage(), ReadTimeout: s.limits.ClientTimeout, WriteTimeout: scraperTimeout, IdleTimeout: scraperTimeout,
+		ErrorLog: slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

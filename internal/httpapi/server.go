@@ -75,7 +75,7 @@ func New(options Options) (*Server, error) {
 // Serve answers on listener until ctx ends, then drains: /readyz turns 503, streams
 // close so that their clients reconnect, and requests in flight finish. It closes listener.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) {
-	server := http1.New(http1.Config{Handle: s.route, Memory: s.memory, ClientTimeout: s.limits.ClientTimeout, Log: s.options.Log})
+	server := http1.New(http1.Config{Handle: s.handle, Memory: s.memory, ClientTimeout: s.limits.ClientTimeout, Log: s.options.Log})
 	context.AfterFunc(ctx, func() {
 		s.draining.Store(true)
 		server.Retire()
@@ -86,7 +86,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) {
 	server.Serve(listener, s.limits.Duration+s.limits.ClientTimeout)
 }
 
-func (s *Server) route(request *http1.Exchange) {
+func (s *Server) handle(request *http1.Exchange) {
 	x := exchange{s, request, accepted{json: true}}
 	if refused := x.route(); refused != nil {
 		x.refuse(refused)
@@ -97,6 +97,9 @@ func (x *exchange) route() *refusal {
 	switch {
 	case x.Path == metricsPath:
 		return x.serveMetrics()
+	case x.Path == "*": // as some load balancers check, by OPTIONS
+		x.Send(http.StatusOK, nil)
+		return nil
 	case x.Path != graphqlPath:
 		x.serveWith(x.pages)
 		return nil

@@ -133,6 +133,20 @@ func TestGraphiQLAssetsServesOnlyTheFilesThatThePageNeeds(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, f.do(http.MethodGet, "/graphiql/assets/react/package.json", "").status)
 }
 
+func TestALoadBalancerMayCheckByOptions(t *testing.T) {
+	answer, err := io.ReadAll(start(t, httpapi.Options{}).sendRaw("OPTIONS * HTTP/1.0\r\n\r\n"))
+	require.NoError(t, err)
+	assert.Contains(t, string(answer), " 200 OK")
+}
+
+func TestAnOperationEndsWhenItsClientHangsUp(t *testing.T) {
+	f := start(t, httpapi.Options{Limits: httpapi.Limits{Duration: time.Hour}})
+	conn := f.sendRaw(rawPost(queryBody(`{ held }`)))
+	<-f.entered
+	require.NoError(t, conn.Close())
+	f.awaitMetric(`zfeed_request_duration_seconds_count{operation="query"} 1`)
+}
+
 func TestAClientThatSendsNothingIsDisconnected(t *testing.T) {
 	f := start(t, httpapi.Options{Limits: httpapi.Limits{ClientTimeout: 50 * time.Millisecond}})
 	conn := dialTCP(t, f.base)

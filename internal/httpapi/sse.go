@@ -95,6 +95,8 @@ func (x *exchange) relay(ctx context.Context, cancel func(), caller auth.Identit
 	}
 	defer x.Watch(cancel)()
 	var pinger sync.WaitGroup
+	defer pinger.Wait()
+	defer cancel()
 	pinger.Go(func() {
 		defer cancel()
 		for sleep(ctx, x.limits.KeepAlive) && events.keepAlive() == nil {
@@ -102,7 +104,7 @@ func (x *exchange) relay(ctx context.Context, cancel func(), caller auth.Identit
 	})
 	err := x.follow(ctx, caller, stream, x.Conn, events.next)
 	cancel()
-	pinger.Wait()
+	pinger.Wait() // so that no keep-alive follows the last event
 
 	switch {
 	case err == nil:

@@ -29,7 +29,11 @@ func (l *listener) memoOf(work *sharedWork) *feed.Memo {
 		if memo != nil && memo.position >= l.startedAt {
 			return &memo.Memo
 		}
-		work.current.CompareAndSwap(memo, &datedMemo{position: l.hub.position.Load()})
+		// Its own memo serves a listener whatever the position, which falls when SQL loses commits.
+		own := &datedMemo{position: l.hub.position.Load()}
+		if work.current.CompareAndSwap(memo, own) {
+			return &own.Memo
+		}
 	}
 }
 

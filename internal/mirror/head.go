@@ -37,7 +37,9 @@ func AwaitServers(ctx context.Context, db *store.Store) {
 // A headReading is one attempt to read the log's head.
 type headReading struct {
 	// head is from the latest attempt that succeeded.
-	head  feed.Mark
+	head feed.Mark
+	// fell is set if that is below a position seen before, so that SQL has lost commits, in a restore or a failover.
+	fell  bool
 	began time.Time
 	// connections is how many had been made to Redis by then.
 	connections int64
@@ -99,7 +101,7 @@ func (m *Mirror) readHead() {
 	if reading.err != nil {
 		reading.head = last.head
 	} else {
-		// The head is lower only if SQL has lost commits, in a restore or a failover.
+		reading.fell = reading.head.Position < required
 		m.required.CompareAndSwap(required, reading.head.Position)
 		m.require(reading.head.Position)
 	}

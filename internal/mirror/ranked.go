@@ -17,7 +17,8 @@ type rankedRun struct {
 // noteRanks keeps an answer that was counted in the live order of votes, which is all that a record's rank can be in.
 func (r *Reader) noteRanks(scan feed.Scan, answer feed.Slice) {
 	isLive := scan.AsOf == 0 || scan.Anchored() // nothing counts its way to an anchor in a past order
-	if scan.Sort == feed.ByVotes && !scan.Ascending && answer.Counted && isLive {
+	if scan.Sort == feed.ByVotes && !scan.Ascending && scan.Filter.IsZero() && answer.Counted && isLive {
+		answer.Entries = slices.Clone(answer.Entries)
 		r.ranked = &rankedRun{scan.List, answer, answer.Behind + scan.Skip}
 	}
 }

@@ -90,8 +90,8 @@ func (m *Mirror) step(requests []stepRequest) {
 			m.pusher.marks = nil
 		}
 	}
-	logAnswers := true
-	if m.lacks(committed) || m.lacks(m.heads.latest.Load().head) || max(announced, m.tailer.logHead.Position) > m.recent.position.Load() {
+	logAnswers, reading := true, m.heads.latest.Load()
+	if m.lacks(committed) || m.lacks(reading.head) || reading.fell || max(announced, m.tailer.logHead.Position) > m.recent.position.Load() {
 		logAnswers = m.readLog()
 	}
 	epochs, p := m.push(committed.Position)

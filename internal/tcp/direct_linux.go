@@ -48,7 +48,7 @@ func (c *Conn) Read(p []byte) (int, error) {
 	default:
 		return c.received, nil
 	}
-	// net/http tells a client that has left from one that sent nonsense by this form.
+	// Callers tell a broken connection from a timeout by the form that package net gives its errors.
 	return 0, &net.OpError{Op: "read", Net: "tcp", Source: c.LocalAddr(), Addr: c.RemoteAddr(), Err: err}
 }
 
