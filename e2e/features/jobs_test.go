@@ -1,6 +1,7 @@
 package features_test
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -82,6 +83,30 @@ func TestALargeDeleteIsOutOfSightAtOnceAndFinishesOnAnyServer(t *testing.T) {
 		s = finishElsewhere(s)
 		asAdmin(s).gets("0 0 0", again)
 		asAdmin(s).gets("0 0 0", `{ comments { totalCount } user(key: "bob") { karma comments { totalCount } } }`)
+		assert.Zero(t, stored(s, "votes"))
+	})
+}
+
+func TestAJobThatHasGoneOnForLongEndsLikeAShortOne(t *testing.T) {
+	apptest.EachBackend(t, func(t *testing.T, s *apptest.Server) {
+		s.Import("posts", `{"id":"p","title":"t","createdAt":"2026-01-01"}`)
+		s.Import("comments", rows(3*many, `{"id":"%d","postId":"p","body":"b","authorId":"bob","createdAt":"2026-01-01"}`)...)
+		s.Import("votes", rows(many, `{"userId":"carol","commentId":"%d"}`)...)
+		const counts = `{ comments { totalCount } user(key: "bob") { karma comments { totalCount } } }`
+		coldAndWarm(s, func() { asAdmin(s).gets("1800 600 1800", counts) })
+		stall(s, func(tx *store.Tx) { ledger.Delete(tx, feed.KindPost.Ref("p")) })
+
+		idleSteps := 100 // they stand for the first part of a much larger thread
+		write := func(ctx context.Context, change func(*store.Tx) error) error {
+			if idleSteps--; idleSteps >= 0 {
+				return nil
+			}
+			return s.Store.Write(ctx, change)
+		}
+		later := func() time.Time { return s.Clock.Now().Add(2 * time.Hour) }
+		require.NoError(t, ledger.RunJobs(t.Context(), s.Store, write, later, func([]*feed.Job) {}))
+		awaitJobs(s)
+		asAdmin(s).gets("0 0 0", counts)
 		assert.Zero(t, stored(s, "votes"))
 	})
 }

@@ -74,6 +74,9 @@ func step(ctx context.Context, write WriteFunc, limit int, now feed.Time) (jobsR
 // RunJobs does the stored jobs until none is due. It stops at one that fails, which is tried again later.
 // Before each step, see is given the head of the queue.
 func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func() time.Time, see func([]*feed.Job)) error {
+	haul := db.StartHaul()
+	defer haul.End(ctx)
+	stretched := func(ctx context.Context, change func(*store.Tx) error) error { return write(ctx, haul.Stretch(change)) }
 	for {
 		now := feed.TimeOf(clock())
 		jobs, err := db.Jobs(ctx, feed.LedgerQueue, jobsPerStep)
@@ -81,14 +84,16 @@ func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func()
 		if jobs = due(jobs, now); err != nil || len(jobs) == 0 {
 			return err
 		}
-		_, err = step(ctx, write, jobsPerStep, now)
+		_, err = step(ctx, stretched, jobsPerStep, now)
 		if isFault(ctx, err) {
 			err = stepAlone(ctx, write, jobs[0], now) // in time, each comes first
+		}
+		if err == nil {
+			err = haul.Pause(ctx)
 		}
 		if err != nil {
 			return err
 		}
-		store.GiveWay()
 	}
 }
 

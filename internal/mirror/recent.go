@@ -9,8 +9,9 @@ import (
 	"zfeed/internal/memory"
 )
 
-// keptCommits covers the time that a read of SQL or a fill can take.
-const keptCommits = 256
+// keptCommits covers the time that a read of SQL or a fill can take. A job's large commits take
+// longer to make and far more memory, so fewer are kept: as many as hold keptRecords.
+const keptCommits, keptRecords = 256, 25_000
 
 // recent holds the latest commits, and the records and lists that are true as of the last of them.
 // The commits tell whether something read a moment ago has changed since.
@@ -19,6 +20,8 @@ type recent struct {
 	// commits follow base, and none is a reset.
 	base    feed.Mark
 	commits []*feed.Commit
+	// records counts those that the commits changed.
+	records int
 	// position is the head's, stored once the records that it changed are gone.
 	position atomic.Int64
 	memory   *memory.Memory
@@ -37,9 +40,13 @@ func (r *recent) add(commit *feed.Commit) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if commit.Reset {
-		r.base, r.commits = commit.Mark, nil
-	} else if r.commits = append(r.commits, commit); len(r.commits) > keptCommits {
-		r.base, r.commits = r.commits[0].Mark, r.commits[1:]
+		r.base, r.commits, r.records = commit.Mark, nil, 0
+	} else {
+		r.commits, r.records = append(r.commits, commit), r.records+len(commit.Records)
+	}
+	for len(r.commits) > keptCommits || r.records > keptRecords {
+		oldest := r.commits[0]
+		r.base, r.commits, r.records = oldest.Mark, r.commits[1:], r.records-len(oldest.Records)
 	}
 	r.memory.Apply(commit)
 	commit.Saved = nil

@@ -44,7 +44,7 @@ func (s *Store) connectSQLite(ctx context.Context, path string) error {
 	s.dialect = &sqliteDialect
 	s.readers = pool(2*runtime.GOMAXPROCS(0), "busy_timeout(10000)", "cache_size(-4000)")
 	s.logReaders = pool(2, "busy_timeout(10000)", "cache_size(-500)")
-	s.writer = pool(1, "busy_timeout(2)", "cache_size(-24000)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)", "temp_store(MEMORY)")
+	s.writer = pool(1, append(tuning{"busy_timeout(2)", "temp_store(MEMORY)"}, usualWork...)...)
 	s.checkpointer = pool(1, "busy_timeout(100)", "cache_size(-100)")
 	return nil
 }
@@ -56,19 +56,6 @@ func sqliteURI(path string, query url.Values) string {
 	}
 	uri := url.URL{Scheme: "file", Path: path, RawQuery: query.Encode()}
 	return uri.String()
-}
-
-// restartWAL lets the next write start SQLite's write-ahead log over. Automatic checkpoints do that only if nobody
-// writes while they run, so beside a server an import's log would grow by gigabytes. A long read makes it give up.
-func (s *Store) restartWAL(ctx context.Context) error {
-	for start := time.Now(); s.checkpointer != nil && time.Since(start) < sharing.turn; time.Sleep(sharing.pause) {
-		var busy bool
-		err := s.checkpointer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(RESTART)`).Scan(&busy, new(int), new(int))
-		if err != nil || !busy {
-			return s.translate(ctx, err)
-		}
-	}
-	return nil
 }
 
 var sqliteDialect = dialect{
