@@ -2417,8 +2417,9 @@ func Table(resolvers ResolverRoot) plan.Table {
 					Arguments: []plan.Argument{
 						plan.ArgumentOf("id", ec.unmarshalNID2zfeedᚋinternalᚋfeedᚐRef),
 					},
-					Subscribe: func(ctx context.Context, args []any) (plan.Source, error) {
-						return plan.SourceOf(resolvers.Subscription().NodeChanged(ctx, args[0].(feed.Ref)))
+					Subscribe: func(ctx context.Context, args []any) error {
+						_, err := resolvers.Subscription().NodeChanged(ctx, args[0].(feed.Ref))
+						return err
 					},
 					Resolve: func(ctx context.Context, c *plan.Call, args []any) error {
 						plan.YieldInterface(c, c.Parents[0])
@@ -2429,8 +2430,9 @@ func Table(resolvers ResolverRoot) plan.Table {
 					Arguments: []plan.Argument{
 						plan.ArgumentOf("since", ec.unmarshalNString2string),
 					},
-					Subscribe: func(ctx context.Context, args []any) (plan.Source, error) {
-						return plan.SourceOf(resolvers.Subscription().CommentsChanged(ctx, args[0].(string)))
+					Subscribe: func(ctx context.Context, args []any) error {
+						_, err := resolvers.Subscription().CommentsChanged(ctx, args[0].(string))
+						return err
 					},
 					Resolve: func(ctx context.Context, c *plan.Call, args []any) error {
 						plan.YieldInterface(c, c.Parents[0])
@@ -2441,8 +2443,9 @@ func Table(resolvers ResolverRoot) plan.Table {
 					Arguments: []plan.Argument{
 						plan.ArgumentOf("since", ec.unmarshalNString2string),
 					},
-					Subscribe: func(ctx context.Context, args []any) (plan.Source, error) {
-						return plan.SourceOf(resolvers.Subscription().NotificationsChanged(ctx, args[0].(string)))
+					Subscribe: func(ctx context.Context, args []any) error {
+						_, err := resolvers.Subscription().NotificationsChanged(ctx, args[0].(string))
+						return err
 					},
 					Resolve: func(ctx context.Context, c *plan.Call, args []any) error {
 						plan.YieldInterface(c, c.Parents[0])
@@ -2453,8 +2456,9 @@ func Table(resolvers ResolverRoot) plan.Table {
 					Arguments: []plan.Argument{
 						plan.ArgumentOf("since", ec.unmarshalNString2string),
 					},
-					Subscribe: func(ctx context.Context, args []any) (plan.Source, error) {
-						return plan.SourceOf(resolvers.Subscription().PostsChanged(ctx, args[0].(string)))
+					Subscribe: func(ctx context.Context, args []any) error {
+						_, err := resolvers.Subscription().PostsChanged(ctx, args[0].(string))
+						return err
 					},
 					Resolve: func(ctx context.Context, c *plan.Call, args []any) error {
 						plan.YieldInterface(c, c.Parents[0])
@@ -2465,8 +2469,9 @@ func Table(resolvers ResolverRoot) plan.Table {
 					Arguments: []plan.Argument{
 						plan.ArgumentOf("since", ec.unmarshalNString2string),
 					},
-					Subscribe: func(ctx context.Context, args []any) (plan.Source, error) {
-						return plan.SourceOf(resolvers.Subscription().ProductsChanged(ctx, args[0].(string)))
+					Subscribe: func(ctx context.Context, args []any) error {
+						_, err := resolvers.Subscription().ProductsChanged(ctx, args[0].(string))
+						return err
 					},
 					Resolve: func(ctx context.Context, c *plan.Call, args []any) error {
 						plan.YieldInterface(c, c.Parents[0])
@@ -2477,8 +2482,9 @@ func Table(resolvers ResolverRoot) plan.Table {
 					Arguments: []plan.Argument{
 						plan.ArgumentOf("since", ec.unmarshalNString2string),
 					},
-					Subscribe: func(ctx context.Context, args []any) (plan.Source, error) {
-						return plan.SourceOf(resolvers.Subscription().VideosChanged(ctx, args[0].(string)))
+					Subscribe: func(ctx context.Context, args []any) error {
+						_, err := resolvers.Subscription().VideosChanged(ctx, args[0].(string))
+						return err
 					},
 					Resolve: func(ctx context.Context, c *plan.Call, args []any) error {
 						plan.YieldInterface(c, c.Parents[0])

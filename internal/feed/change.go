@@ -45,3 +45,9 @@ type Event struct {
 
 // Base returns the Event inside any Change.
 func (e *Event) Base() *Event { return e }
+
+// ChangeOf is a pointer to C, which is a Change or a NodeChange.
+type ChangeOf[C any] interface {
+	*C
+	Base() *Event
+}

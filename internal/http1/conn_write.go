@@ -85,16 +85,15 @@ func (c *Conn) Cork() {
 	}
 }
 
-// Uncork sends what is held, even while another cork remains.
-func (c *Conn) Uncork() error {
+// Uncork sends what is held, even while another cork remains. If that fails, so will the next write.
+func (c *Conn) Uncork() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	err := c.send(c.held.Bytes())
+	_ = c.send(c.held.Bytes())
 	c.held.Reset()
 	c.corks--
 	if c.corks == 0 {
 		heldBuffers.Put(c.held)
 		c.held = nil
 	}
-	return err
 }

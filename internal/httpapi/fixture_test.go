@@ -158,14 +158,22 @@ func (f *fixture) table() plan.Table {
 	}
 }
 
-func (f *fixture) subscribe(ctx context.Context, args []any) (plan.Source, error) {
+func (f *fixture) subscribe(ctx context.Context, args []any) error {
 	if args[0] == "hidden" {
-		return nil, feed.Missing("topic")
+		return feed.Missing("topic")
 	}
 	events := make(chan *event, 256)
 	f.subscribers.Store(events, ctx)
 	context.AfterFunc(ctx, func() { f.subscribers.Delete(events) })
-	return plan.SourceOf(events, nil)
+	plan.Pull(ctx, func() (*event, bool) {
+		select {
+		case e := <-events:
+			return e, len(events) > 0
+		case <-ctx.Done():
+			return nil, false
+		}
+	})
+	return nil
 }
 
 func (f *fixture) eachSubscriber(visit func(chan *event)) {

@@ -82,7 +82,7 @@ func (s *Server) follow(ctx context.Context, caller auth.Identity, stream *plan.
 		if wanted && !corked {
 			conn.Cork()
 		} else if corked && !wanted {
-			_ = conn.Uncork() // if this fails, so will the next write
+			conn.Uncork()
 		}
 		corked = wanted
 	}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"zfeed/internal/feed"
@@ -23,7 +24,7 @@ const (
 // ServeMetrics answers /metrics on listener, to anyone, until ctx ends. It closes listener.
 func (s *Server) ServeMetrics(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler: s.metricsPage(), ReadTimeout: s.limits.ClientTimeout, WriteTimeout: scraperTimeout, IdleTimeout: scraperTimeout,
+		Handler: s.metricsPage, ReadTimeout: s.limits.ClientTimeout, WriteTimeout: scraperTimeout, IdleTimeout: scraperTimeout,
 		ErrorLog: slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
@@ -33,9 +34,9 @@ func (s *Server) ServeMetrics(ctx context.Context, listener net.Listener) error 
 	return nil
 }
 
-func (s *Server) metricsPage() http.Handler {
+func newMetricsPage(metrics prometheus.Gatherer) http.Handler {
 	routes := http.NewServeMux()
-	routes.Handle("GET "+metricsPath, promhttp.HandlerFor(s.options.Registry, promhttp.HandlerOpts{}))
+	routes.Handle("GET "+metricsPath, promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}))
 	return routes
 }
 
@@ -44,7 +45,7 @@ func (x *exchange) serveMetrics() *refusal {
 	refused := x.mayScrape()
 	if refused == nil {
 		x.Reply.Set("Cache-Control", "no-store")
-		x.serveWith(x.metricsPage())
+		x.serveWith(x.metricsPage)
 	}
 	return refused
 }

@@ -40,6 +40,7 @@ type Server struct {
 	// originWarnings spaces out the log lines about refused origins, which anyone can cause.
 	originWarnings rate.Sometimes
 	pages          *http.ServeMux
+	metricsPage    http.Handler
 
 	draining atomic.Bool
 	// closing ends when streams must.
@@ -61,7 +62,7 @@ func New(options Options) (*Server, error) {
 	s := &Server{options: options, limits: options.Limits, persisted: newPersistedQueries(), proxies: proxies, cors: origins, pages: pages}
 	s.originWarnings.Interval = time.Minute
 	s.memory = budget.New(s.limits.Memory)
-	s.metrics = newMetrics(options.Registry, s.memory)
+	s.metrics, s.metricsPage = newMetrics(options.Registry, s.memory), newMetricsPage(options.Registry)
 	s.requests = newGate("max-requests", s.limits.Requests, s.metrics)
 	s.streams = newGate("max-streams", s.limits.Streams, s.metrics)
 	s.closing, s.endStreams = context.WithCancel(context.Background())

@@ -7,14 +7,8 @@ import (
 	"zfeed/internal/feed"
 )
 
-// ChangeOf is a pointer to C, which is a feed.Change or a feed.NodeChange.
-type ChangeOf[C any] interface {
-	*C
-	Base() *feed.Event
-}
-
 // Changes are a subscription's events. Whoever sends them works them out, so a subscriber needs no goroutine of its own.
-type Changes[C any, P ChangeOf[C]] struct {
+type Changes[C any, P feed.ChangeOf[C]] struct {
 	ctx  context.Context
 	read func(wait bool) (P, error)
 
@@ -26,7 +20,7 @@ type Changes[C any, P ChangeOf[C]] struct {
 }
 
 // newChanges wakes the listener once ctx has ended, and then calls stop.
-func newChanges[C any, P ChangeOf[C]](ctx context.Context, l *listener, read func(wait bool) (P, error), stop func()) *Changes[C, P] {
+func newChanges[C any, P feed.ChangeOf[C]](ctx context.Context, l *listener, read func(wait bool) (P, error), stop func()) *Changes[C, P] {
 	c := &Changes[C, P]{ctx: ctx, read: read}
 	context.AfterFunc(ctx, func() {
 		l.wake()

@@ -322,11 +322,18 @@ func (m mutations) UpdatePost(_ context.Context, input model.UpdatePostInput) (*
 	return &model.UpdatePostPayload{Post: &feed.Post{Title: fmt.Sprint(input.URL.IsSet()), URL: input.URL.Value()}}, nil
 }
 
-func (s subscriptions) PostsChanged(_ context.Context, since string) (<-chan *model.PostChange, error) {
+func (s subscriptions) PostsChanged(ctx context.Context, since string) (<-chan *model.PostChange, error) {
 	if since == "bad" {
 		return nil, feed.Errorf(feed.BadCursor, "bad token")
 	}
 	changes := make(chan *model.PostChange, 1)
 	s.w.changes <- changes
-	return changes, nil
+	return plan.Pull(ctx, func() (*model.PostChange, bool) {
+		select {
+		case change := <-changes:
+			return change, false
+		case <-ctx.Done():
+			return nil, false
+		}
+	}), nil
 }

@@ -14,36 +14,16 @@ import (
 
 const typicalEventBytes = 1024
 
-// Change is any *feed.Change.
-type Change interface{ Base() *feed.Event }
+// anyChange is a feed.ChangeOf any type.
+type anyChange interface{ Base() *feed.Event }
 
-// Source waits for the next change, and reports whether another is already
-// waiting. It returns nil once the changes end or done is closed.
-type Source func(done <-chan struct{}) (change Change, more bool)
-
-// SourceOf wraps what a subscription's resolver returns.
-func SourceOf[C Change](changes <-chan C, err error) (Source, error) {
-	return func(done <-chan struct{}) (Change, bool) {
-		select {
-		case change, open := <-changes:
-			if open {
-				return change, len(changes) > 0
-			}
-		case <-done:
-		}
-		return nil, false
-	}, err
-}
-
-type pulledKey struct{}
+type streamKey struct{}
 
 // Pull has the executor call next for a subscription's changes, which spares each a hand-over between goroutines.
-// The resolver returns the result in place of a channel of its own. next is a Source that ends with ctx.
-func Pull[C any, P interface {
-	*C
-	Change
-}](ctx context.Context, next func() (change P, more bool)) <-chan P {
-	*ctx.Value(pulledKey{}).(*Source) = func(<-chan struct{}) (Change, bool) {
+// next waits for a change, and reports whether another is already waiting. It returns nil once the changes or ctx end.
+// The result stands in for the channel that gqlgen has a resolver return.
+func Pull[C any, P feed.ChangeOf[C]](ctx context.Context, next func() (change P, more bool)) <-chan P {
+	ctx.Value(streamKey{}).(*Stream).next = func() (anyChange, bool) {
 		change, more := next()
 		if change == nil {
 			return nil, false
@@ -57,7 +37,7 @@ func Pull[C any, P interface {
 type Stream struct {
 	ctx       context.Context
 	operation *Operation
-	source    Source
+	next      func() (change anyChange, more bool)
 	more      bool
 	likeness  likeness
 	memory    *budget.Budget
@@ -87,13 +67,8 @@ func (s *Stream) start() (err error) {
 	if err := o.reserve(s.ctx, s.memory); err != nil {
 		return err
 	}
-	var pulled Source
-	ctx := context.WithValue(o.executor.config.Scope(s.ctx), pulledKey{}, &pulled)
-	s.source, err = root.Subscribe(root.withWanted(ctx), root.binding(o.bindings).args)
-	if pulled != nil {
-		s.source = pulled
-	}
-	return err
+	ctx := context.WithValue(o.executor.config.Scope(s.ctx), streamKey{}, s)
+	return root.Subscribe(root.withWanted(ctx), root.binding(o.bindings).args)
 }
 
 func (s *Stream) failure(cause error) gqlerror.List {
@@ -110,8 +85,8 @@ func (s *Stream) More() bool { return s.more }
 // share and nobody may change. The error is io.EOF at a normal end, and a
 // gqlerror.List if the stream failed.
 func (s *Stream) Next() ([]byte, error) {
-	var change Change
-	change, s.more = s.source(s.ctx.Done())
+	var change anyChange
+	change, s.more = s.next()
 	if change == nil || s.ctx.Err() != nil {
 		return nil, io.EOF
 	}
@@ -151,7 +126,7 @@ func (s *Stream) Next() ([]byte, error) {
 	return reply, nil
 }
 
-func (s *Stream) render(change Change) (reply []byte, personal bool, err error) {
+func (s *Stream) render(change anyChange) (reply []byte, personal bool, err error) {
 	config := &s.operation.executor.config
 	ctx, cancel := config.Limits.afresh(s.ctx)
 	defer cancel()

@@ -20,8 +20,8 @@ type Field struct {
 	// arguments line up with Arguments and may be shared between requests.
 	Resolve   func(ctx context.Context, c *Call, args []any) error
 	Arguments []Argument
-	// Subscribe starts a subscription field, whose Resolve then gets each event as its parent.
-	Subscribe func(ctx context.Context, args []any) (Source, error)
+	// Subscribe starts a subscription field, and must call Pull or fail. Resolve then gets each event as its parent.
+	Subscribe func(ctx context.Context, args []any) error
 }
 
 // Argument converts one argument from its JSON form to the Go type that the resolver takes.
