@@ -28,11 +28,17 @@ func (b *bench) jobs(z *site) {
 	comments := slices.Max(b.sizes) / 10
 	b.printf("\n### Large actions: %s\n\n", z.title())
 	b.printf("| Action | Reply, ms | Finished, s | CPU, s | Longest other write, ms | Longest read, ms | Under a second |\n|---|--:|--:|--:|--:|--:|---|\n")
-	measure := func(name, mutation string, subject feed.Ref) jobRun {
-		r := z.runBeside(fmt.Sprintf("mutation($id: ID!) { %s { __typename } }", mutation), subject)
+	report := func(name string, r jobRun) jobRun {
 		b.printf("| %s | %.0f | %.1f | %.1f | %.0f | %.0f | %s |\n", name, milliseconds(r.reply), r.total.Seconds(), r.cpu.Seconds(),
 			milliseconds(r.longestWrite), milliseconds(r.longestRead), verdict(r.longestWrite < maxWait))
 		return r
+	}
+	measure := func(name, mutation string, subject feed.Ref) jobRun {
+		admin := z.dial()
+		defer admin.Close()
+		query := fmt.Sprintf("mutation($id: ID!) { %s { __typename } }", mutation)
+		action := operation(z.token(feed.Actor{Key: "admin", Admin: true}), query, object{"id": subject.GlobalID()}, 0)
+		return report(name, z.runBeside(func() error { return admin.do(action) }))
 	}
 	deletePost := func(size int) jobRun {
 		post := z.importThread(fmt.Sprint("thread", size), size, 2*size, func(n int) string { return key(feed.KindUser, n%z.users()) })
@@ -48,6 +54,12 @@ func (b *bench) jobs(z *site) {
 		return object{"id": uuid(fmt.Sprint("clip", n)), "channelId": "large", "uploadedAt": 1_700_000_000 + n}
 	})
 	measure(fmt.Sprintf("Make a channel of %s videos private", grouped(comments)), "updateChannel(input: {id: $id, isPublic: false})", feed.KindChannel.Ref("large"))
+
+	z.importRows("posts", 2*comments, func(n int) object {
+		return object{"id": uuid(fmt.Sprint("ranked", n)), "title": "t", "createdAt": 1_600_000_000 + n, "voteCount": 2 + n%100}
+	})
+	z.start("--vote-weight", "1000") // which stores the job, and so leaves no request to make
+	report(fmt.Sprintf("Rank %s posts again", grouped(z.posts+2*comments)), z.runBeside(func() error { return nil }))
 
 	b.printf("\nCPU of the larger delete against the smaller: %s\n", judged(whole.cpu.Seconds()/tenth.cpu.Seconds(), maxJobGrowth))
 }
@@ -89,24 +101,22 @@ func (z *site) importRows(kind string, count int, row func(n int) object) {
 	z.start()
 }
 
-// runBeside makes an admin's mutation while another client writes and reads.
-func (z *site) runBeside(mutation string, subject feed.Ref) (r jobRun) {
-	admin, other := z.dial(), z.dial()
-	defer admin.Close()
+// runBeside has another client write and read, until an action and all jobs are done.
+func (z *site) runBeside(action func() error) (r jobRun) {
+	other := z.dial()
 	defer other.Close()
 	timed := func(req request) time.Duration {
 		sent := time.Now()
 		check(other.do(req))
 		return time.Since(sent)
 	}
-	action := operation(z.token(feed.Actor{Key: "admin", Admin: true}), mutation, object{"id": subject.GlobalID()}, 0)
 	page := operation("", "{ posts(order: HOT) { nodes { title author { name } } } }", nil, 0)
 	timed(page)
 
 	began, cpu := time.Now(), z.cpu()
 	replied := make(chan error, 1)
 	go func() {
-		err := admin.do(action)
+		err := action()
 		r.reply = time.Since(began)
 		replied <- err
 	}()

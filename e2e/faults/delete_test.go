@@ -60,20 +60,28 @@ func (d *deployment) deleteLargePost(random *rand.Rand) {
 		return count
 	}
 
+	beforeReply := d.largePosts%2 == 1
+	if beforeReply { // while its last vote is locked, the job cannot end before the kill
+		_, err = conn.Exec(ctx, `BEGIN; SELECT 1 FROM zfeed.votes WHERE user_key = 'voter999' FOR UPDATE`)
+		require.NoError(d.t, err)
+	}
+
 	var request sync.WaitGroup
 	admin := doomed.Admin()
 	request.Go(func() {
 		reply, err := admin.Try(`mutation($id: ID!) { deletePost(id: $id) { deletedId } }`, apptest.Vars{"id": postID(key)})
 		assert.True(d.t, err == nil && reply.Code() == "" || err != nil && doomed.killed.Load(), "%s %v", reply.Raw, err)
 	})
-	if d.largePosts%2 == 0 {
+	if !beforeReply {
 		request.Wait()
 	}
 	await(d.t, "the job to begin", func() bool { return left() < largeComments+largeVotes })
 	doomed.kill()
 	request.Wait()
-	if survivor.Metric(pendingJobs) > 0 {
-		d.killsMidJob++
+	if beforeReply {
+		assert.Positive(d.t, survivor.Metric(pendingJobs))
+		_, err = conn.Exec(ctx, `ROLLBACK`)
+		require.NoError(d.t, err)
 	}
 	assert.Equal(d.t, "[]", shown(survivor))
 	d.check()

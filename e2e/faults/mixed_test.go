@@ -43,8 +43,8 @@ type deployment struct {
 	postgres *testenv.PostgresPair
 	servers  [2]atomic.Pointer[process]
 	history  history
-	// largePosts counts those that have been made to be deleted, and killsMidJob those whose job outlived a server.
-	largePosts, killsMidJob int
+	// largePosts counts those that have been made to be deleted.
+	largePosts int
 }
 
 // A faultyRedis is one way to run Redis, with what can go wrong with it.
@@ -102,8 +102,8 @@ func testPromises(d *deployment) {
 	assert.NotContains(t, d.check(), "compared 0 feeds")
 	h := &d.history
 	late := h.judge(t)
-	t.Logf("seed %d: %d writes (%d cut off by a kill or by SQL), %d reads (%d missed a write, as an outage allows), %d walks; faults: %v; %d kills were in the middle of a job",
-		*seed, h.writes.Load(), h.cutOff.Load(), h.reads.Load(), late, h.walks.Load(), injected, d.killsMidJob)
+	t.Logf("seed %d: %d writes (%d cut off by a kill or by SQL), %d reads (%d missed a write, as an outage allows), %d walks; faults: %v",
+		*seed, h.writes.Load(), h.cutOff.Load(), h.reads.Load(), late, h.walks.Load(), injected)
 	assert.Positive(t, h.walks.Load())
 }
 

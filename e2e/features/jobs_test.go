@@ -96,7 +96,7 @@ func TestAJobThatHasGoneOnForLongEndsLikeAShortOne(t *testing.T) {
 		coldAndWarm(s, func() { asAdmin(s).gets("1800 600 1800", counts) })
 		stall(s, func(tx *store.Tx) { ledger.Delete(tx, feed.KindPost.Ref("p")) })
 
-		idleSteps := 100 // they stand for the first part of a much larger thread
+		idleSteps := store.ShortSteps // they stand for the first part of a much larger thread
 		write := func(ctx context.Context, change func(*store.Tx) error) error {
 			if idleSteps--; idleSteps >= 0 {
 				return nil

@@ -69,9 +69,9 @@ func (s *Server) run(ctx context.Context, caller auth.Identity, operation *plan.
 // errCut ends a stream that must not be reported complete: its client has left, or should reconnect.
 var errCut = errors.New("the stream was cut")
 
-// follow passes each of a subscription's replies to send, which must not modify or keep it.
+// forward passes each of a subscription's replies to send, which must not modify or keep it.
 // It returns nil at the stream's own end, errCut, or the stream's failure.
-func (s *Server) follow(ctx context.Context, caller auth.Identity, stream *plan.Stream, conn *http1.Conn, send func(reply []byte) error) error {
+func (s *Server) forward(ctx context.Context, caller auth.Identity, stream *plan.Stream, conn *http1.Conn, send func(reply []byte) error) error {
 	s.metrics.subscribers.Inc()
 	defer s.metrics.subscribers.Dec()
 	claim := s.memory.Claim(caller.Actor)

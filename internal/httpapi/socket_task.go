@@ -161,7 +161,7 @@ func (t *task) subscribe(ctx context.Context, operation *plan.Operation) {
 		t.fail(errs)
 		return
 	}
-	switch err := t.follow(ctx, *t.caller, stream, t.upgrade.Conn, t.next); {
+	switch err := t.forward(ctx, *t.caller, stream, t.upgrade.Conn, t.next); {
 	case err == nil:
 		t.complete()
 	case !errors.Is(err, errCut):

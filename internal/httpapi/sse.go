@@ -102,7 +102,7 @@ func (x *exchange) relay(ctx context.Context, cancel func(), caller auth.Identit
 		for sleep(ctx, x.limits.KeepAlive) && events.keepAlive() == nil {
 		}
 	})
-	err := x.follow(ctx, caller, stream, x.Conn, events.next)
+	err := x.forward(ctx, caller, stream, x.Conn, events.next)
 	cancel()
 	pinger.Wait() // so that no keep-alive follows the last event
 

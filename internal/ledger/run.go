@@ -38,7 +38,7 @@ func Write(ctx context.Context, write WriteFunc, change func(*store.Tx) error) (
 	jobsRemain = stored
 	for i := 0; i < ownSteps && jobsRemain && err == nil; i++ {
 		store.GiveWay()
-		jobsRemain, err = step(ctx, write, jobsPerStep, feed.Earliest)
+		jobsRemain, err = step(ctx, write, feed.Earliest)
 	}
 	return jobsRemain || err != nil, nil
 }
@@ -52,14 +52,14 @@ func due(jobs []*feed.Job, now feed.Time) []*feed.Job {
 	return slices.DeleteFunc(jobs, func(job *feed.Job) bool { return job.Failures > 0 && job.DueAt > now })
 }
 
-// step advances up to limit jobs, as far as one write has room, and reports whether any remain.
+// step advances jobs, as far as one write has room, and reports whether any remain.
 // It reads them under the log's lock, so servers that take up the same job merely take turns at it.
-func step(ctx context.Context, write WriteFunc, limit int, now feed.Time) (jobsRemain bool, err error) {
+func step(ctx context.Context, write WriteFunc, now feed.Time) (jobsRemain bool, err error) {
 	var remain bool
 	err = write(ctx, func(tx *store.Tx) error {
 		jobs := due(tx.Queue(feed.LedgerQueue, jobsPerStep+1), now)
 		done := 0
-		for ; done < min(limit, len(jobs)) && hasRoom(tx); done++ {
+		for ; done < min(jobsPerStep, len(jobs)) && hasRoom(tx); done++ {
 			// An earlier job of this step may have started this one again.
 			if err := advance(tx, store.Get[feed.Job](tx, jobs[done].Key)); err != nil {
 				return err
@@ -74,9 +74,9 @@ func step(ctx context.Context, write WriteFunc, limit int, now feed.Time) (jobsR
 // RunJobs does the stored jobs until none is due. It stops at one that fails, which is tried again later.
 // Before each step, see is given the head of the queue.
 func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func() time.Time, see func([]*feed.Job)) error {
-	haul := db.StartHaul()
-	defer haul.End(ctx)
-	stretched := func(ctx context.Context, change func(*store.Tx) error) error { return write(ctx, haul.Stretch(change)) }
+	pacer := db.NewPacer()
+	defer pacer.End(ctx)
+	paced := func(ctx context.Context, change func(*store.Tx) error) error { return write(ctx, pacer.Repeat(change)) }
 	for {
 		now := feed.TimeOf(clock())
 		jobs, err := db.Jobs(ctx, feed.LedgerQueue, jobsPerStep)
@@ -84,12 +84,12 @@ func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func()
 		if jobs = due(jobs, now); err != nil || len(jobs) == 0 {
 			return err
 		}
-		_, err = step(ctx, stretched, jobsPerStep, now)
+		_, err = step(ctx, paced, now)
 		if isFault(ctx, err) {
-			err = stepAlone(ctx, write, jobs[0], now) // in time, each comes first
+			err = stepAlone(ctx, write, now) // in time, each comes first
 		}
 		if err == nil {
-			err = haul.Pause(ctx)
+			err = pacer.Pause(ctx)
 		}
 		if err != nil {
 			return err
@@ -102,9 +102,18 @@ func isFault(ctx context.Context, err error) bool {
 	return err != nil && ctx.Err() == nil && feed.CodeOf(err) != feed.Unavailable
 }
 
-func stepAlone(ctx context.Context, write WriteFunc, job *feed.Job, now feed.Time) error {
-	_, failure := step(ctx, write, 1, now)
-	if !isFault(ctx, failure) {
+// stepAlone advances only the first job that is due, so that a failure is surely that job's, and puts it off if it fails.
+func stepAlone(ctx context.Context, write WriteFunc, now feed.Time) error {
+	var job *feed.Job
+	failure := write(ctx, func(tx *store.Tx) error {
+		jobs := due(tx.Queue(feed.LedgerQueue, jobsPerStep), now)
+		if len(jobs) == 0 {
+			return nil
+		}
+		job = jobs[0]
+		return advance(tx, store.Get[feed.Job](tx, job.Key))
+	})
+	if !isFault(ctx, failure) || job == nil {
 		return failure
 	}
 	err := write(ctx, func(tx *store.Tx) error {

@@ -9,8 +9,8 @@ import (
 	"zfeed/internal/memory"
 )
 
-// keptCommits covers the time that a read of SQL or a fill can take. A job's large commits take
-// longer to make and far more memory, so fewer are kept: as many as hold keptRecords.
+// keptCommits covers the time that a read of SQL or a fill can take. A job's commits are
+// slower and far larger than most, so fewer of them are kept: as many as hold keptRecords.
 const keptCommits, keptRecords = 256, 25_000
 
 // recent holds the latest commits, and the records and lists that are true as of the last of them.
@@ -42,15 +42,20 @@ func (r *recent) add(commit *feed.Commit) {
 	if commit.Reset {
 		r.base, r.commits, r.records = commit.Mark, nil, 0
 	} else {
-		r.commits, r.records = append(r.commits, commit), r.records+len(commit.Records)
-	}
-	for len(r.commits) > keptCommits || r.records > keptRecords {
-		oldest := r.commits[0]
-		r.base, r.commits, r.records = oldest.Mark, r.commits[1:], r.records-len(oldest.Records)
+		r.makeRoom(len(commit.Records))
+		// The copy lets go of the dropped commits. Their slots cannot be cleared, since callers of after may hold them.
+		r.commits, r.records = append(slices.Clip(r.commits), commit), r.records+len(commit.Records)
 	}
 	r.memory.Apply(commit)
 	commit.Saved = nil
 	r.position.Store(commit.Position)
+}
+
+func (r *recent) makeRoom(records int) {
+	for len(r.commits) >= keptCommits || len(r.commits) > 0 && r.records+records > keptRecords {
+		oldest := r.commits[0]
+		r.base, r.commits, r.records = oldest.Mark, r.commits[1:], r.records-len(oldest.Records)
+	}
 }
 
 // after returns the commits that follow a mark, if it is a recent one of this log.

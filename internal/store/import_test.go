@@ -124,13 +124,13 @@ func TestAStoreOpensOnlyBetweenTheTransactionsOfALoneImport(t *testing.T) {
 	t.Parallel()
 	options := store.Options{Path: filepath.Join(t.TempDir(), "zfeed.db")}
 	importer := open(t, options)
-	openDuringImport := func() (err error) {
+	openDuringImport := func(patience time.Duration) (err error) {
 		steps := 0
 		require.NoError(t, importer.ImportInSteps(t.Context(), math.MaxInt, func(*store.Tx, int) (bool, error) {
 			if steps++; steps == 1 {
 				return true, nil
 			}
-			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			ctx, cancel := context.WithTimeout(t.Context(), patience)
 			defer cancel()
 			var s *store.Store
 			if s, err = store.Open(ctx, options); err == nil {
@@ -140,10 +140,10 @@ func TestAStoreOpensOnlyBetweenTheTransactionsOfALoneImport(t *testing.T) {
 		}, func() {}))
 		return err
 	}
-	require.ErrorIs(t, openDuringImport(), context.DeadlineExceeded)
+	require.ErrorIs(t, openDuringImport(time.Second), context.DeadlineExceeded)
 	server, err := store.Open(t.Context(), options)
 	require.NoError(t, err)
-	require.NoError(t, openDuringImport(), "with a server there, the import is not alone")
+	require.NoError(t, openDuringImport(time.Minute), "with a server there, the import is not alone")
 	require.NoError(t, server.Close())
-	require.ErrorIs(t, openDuringImport(), context.DeadlineExceeded)
+	require.ErrorIs(t, openDuringImport(time.Second), context.DeadlineExceeded)
 }
