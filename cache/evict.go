@@ -14,6 +14,8 @@ const (
 	keysPerScan = 1000
 	// evictedShare is the part of its keys that zfeed drops from a Redis that is full and evicts none itself.
 	evictedShare = 0.25
+	// headroom is the least that must be free. With less, Redis would take a trial but refuse fills, and no room would ever be made.
+	headroom = 1 << 20
 	// evictionPause spares a Redis that is full of others' keys from being scanned without cease.
 	evictionPause = time.Minute
 )
@@ -58,8 +60,9 @@ func (c *Cache) makeRoom() {
 	}
 }
 
+// isFull stores nothing, since its key does not exist. Redis counts a command that it has read as memory in use.
 func (c *Cache) isFull(ctx context.Context, p *partition) bool {
-	err := c.count(ctx, p, redis.NewStatusCmd(ctx, "set", p.keys.trial()[0], "", "px", 1))
+	err := c.count(ctx, p, redis.NewStatusCmd(ctx, "set", p.keys.trial()[0], make([]byte, headroom), "xx"))
 	return err != nil && diagnose(err).effect == full
 }
 

@@ -87,6 +87,28 @@ func TestRoomIsMadeInARedisThatEvictsNothing(t *testing.T) {
 	assert.Equal(t, "kept", redis.Get(ctx, "theirs").Val())
 }
 
+func TestRoomIsMadeInARedisThatTakesSmallWritesButNotAFeed(t *testing.T) {
+	t.Parallel()
+	ctx, site := t.Context(), apptest.NewSite(t, apptest.SQLiteRedis)
+	site.RedisURL += patiently
+	seedPosts(site, 4000, strings.Repeat("x", 1000))
+	p := spawn(site, nil, "--memory-cache=0").ready()
+	for offset := 0; offset < 4000; offset += 100 {
+		p.Anonymous().Do(`query($offset: Int) { posts(first: 100, offset: $offset) { nodes { content } } }`, apptest.Vars{"offset": offset})
+	}
+	await(t, "the fills", func() bool { return p.Metric("zfeed_cache_fills_pending") == 0 })
+	redis := site.Redis.Client
+	used, err := strconv.Atoi(redis.InfoMap(ctx, "memory").Item("Memory", "used_memory"))
+	require.NoError(t, err)
+
+	require.NoError(t, redis.ConfigSet(ctx, "maxmemory", strconv.Itoa(used+100<<10)).Err())
+	hits := p.Metric(pageHits)
+	await(t, "Redis to hold a second feed", func() bool {
+		p.Anonymous().Do(`{ posts(order: TOP) { nodes { title } } }`, nil)
+		return p.Metric(pageHits) > hits
+	})
+}
+
 func TestASentinelAndItsPrimaryMayEachHaveTheirOwnNameOrShareOne(t *testing.T) {
 	t.Parallel()
 	for primaryName, isAccepted := range map[string]bool{"127.0.0.1": true, "localhost": true, "other.example": false} {
