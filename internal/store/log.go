@@ -44,12 +44,15 @@ func (s *Store) Head(ctx context.Context) (feed.Mark, error) {
 // logBytes is the size after which a read of the log takes no further commit.
 const logBytes = 256 << 10
 
-// logQuery reads the commits after $1 and through $2, until they pass $3 bytes. Neither database loads a body to measure it.
+// bytesBefore is a column of changes: the size of the commits that a query finds before this one. Neither database
+// loads a body to measure it, but SQLite would load every one if the same query named it outside the sum.
+const bytesBefore = `coalesce(sum(octet_length(body)) OVER (ORDER BY position ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS bytes_before`
+
+// logQuery reads the commits after $1 and through $2, until they pass $3 bytes.
 const logQuery = `SELECT s.head, s.head_stamp, coalesce(c.position, 0), coalesce(c.stamp, 0), c.body
 	FROM state s LEFT JOIN changes c ON $1 >= s.horizon AND c.position > $1 AND c.position <= (
 		SELECT max(position) FROM (
-			SELECT position, sum(octet_length(body)) OVER (ORDER BY position) - octet_length(body) AS bytes_before
-			FROM changes WHERE position > $1 AND position <= $2
+			SELECT position, ` + bytesBefore + ` FROM changes WHERE position > $1 AND position <= $2
 		) sized WHERE bytes_before < $3
 	) ORDER BY 3`
 

@@ -9,18 +9,21 @@ import (
 )
 
 const (
-	// commitsPerPrune and rowsPerPrune bound one transaction of upkeep, so that writers never wait long behind it.
+	// These bound one transaction of upkeep, so that writers never wait long behind it.
 	commitsPerPrune = 100
 	rowsPerPrune    = 2000
+	// SQLite reads all of a commit to drop it, and an import's may hold megabytes.
+	bytesPerPrune = 8 << 20
 )
 
 // PruneLog drops the commits logged before a time, and what only they needed.
 func (s *Store) PruneLog(ctx context.Context, before feed.Time) error {
 	for {
 		var through int64
-		err := s.eachRow(ctx, s.readers, `SELECT coalesce(max(position), 0)
-			FROM (SELECT position, logged_at FROM changes ORDER BY position LIMIT $2) oldest WHERE logged_at < $1`,
-			[]any{int64(before), commitsPerPrune}, func(rows *sql.Rows) error { return rows.Scan(&through) })
+		err := s.eachRow(ctx, s.readers, `SELECT coalesce(max(position), 0) FROM (
+				SELECT position, logged_at, `+bytesBefore+` FROM changes WHERE position < (SELECT min(position) FROM changes) + $2
+			) oldest WHERE logged_at < $1 AND bytes_before < $3`,
+			[]any{int64(before), commitsPerPrune, bytesPerPrune}, func(rows *sql.Rows) error { return rows.Scan(&through) })
 		if err != nil || through == 0 {
 			return err
 		}
