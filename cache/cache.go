@@ -67,7 +67,7 @@ func Open(ctx context.Context, options Options) (*Cache, error) {
 		c.beginOutage()
 	}
 	c.every(probeInterval, func() { c.report(c.lifetime, c.probe(c.lifetime)) })
-	c.every(probeInterval, c.makeRoom)
+	c.every(probeInterval, (&evictor{cache: c}).makeRoom)
 	return c, nil
 }
 

@@ -14,8 +14,6 @@ const (
 	keysPerScan = 1000
 	// evictedShare is the part of its keys that zfeed drops from a Redis that is full and evicts none itself.
 	evictedShare = 0.25
-	// headroom is the least that must be free. With less, Redis would take a trial but refuse fills, and no room would ever be made.
-	headroom = 1 << 20
 	// evictionPause spares a Redis that is full of others' keys from being scanned without cease.
 	evictionPause = time.Minute
 )
@@ -33,16 +31,38 @@ func (c *Cache) DropOldEpochs(ctx context.Context) error {
 	})
 }
 
-// makeRoom evicts at random from a full Redis, which would otherwise refuse even the transactions that read.
-func (c *Cache) makeRoom() {
-	ctx := c.lifetime
+// An evictor makes room in a full Redis, which would otherwise refuse even the transactions that read.
+type evictor struct {
+	cache *Cache
+	// A Redis just short of its limit takes a small write, and still refuses fills. Room is then made at
+	// lengthening intervals, since what it refused may be a feed that would never fit.
+	pressedAt time.Time
+	interval  time.Duration
+}
+
+// mayPress reports whether it is time to evict from a Redis that has some room left, and starts the next interval if so.
+func (e *evictor) mayPress() bool {
+	since := time.Since(e.pressedAt)
+	if since < e.interval {
+		return false
+	}
+	e.pressedAt, e.interval = time.Now(), min(2*e.interval, evictionPause)
+	if since > 2*evictionPause {
+		e.interval = time.Second
+	}
+	return true
+}
+
+// makeRoom evicts at random from the partitions that have refused something for want of memory.
+func (e *evictor) makeRoom() {
+	c, ctx := e.cache, e.cache.lifetime
 	if !slices.ContainsFunc(c.partitions(), func(p *partition) bool { return p.full.Load() }) {
 		return
 	}
+	pressing := e.mayPress()
 	var crowded []*partition
 	for _, p := range c.partitions() {
-		// What was refused may have freed its memory since, as a build does.
-		if c.isFull(ctx, p) {
+		if pressing && p.full.Load() || c.isFull(ctx, p) {
 			crowded = append(crowded, p)
 		}
 		p.full.Store(false)
@@ -60,9 +80,8 @@ func (c *Cache) makeRoom() {
 	}
 }
 
-// isFull stores nothing, since its key does not exist. Redis counts a command that it has read as memory in use.
 func (c *Cache) isFull(ctx context.Context, p *partition) bool {
-	err := c.count(ctx, p, redis.NewStatusCmd(ctx, "set", p.keys.trial()[0], make([]byte, headroom), "xx"))
+	err := c.count(ctx, p, redis.NewStatusCmd(ctx, "set", p.keys.trial()[0], "", "px", 1))
 	return err != nil && diagnose(err).effect == full
 }
 

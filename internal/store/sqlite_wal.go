@@ -55,8 +55,9 @@ func (s *Store) copyWAL(ctx context.Context) (wal walState, err error) {
 		if _, err := s.checkpoint(ctx, besideWriters); err != nil {
 			return wal, err
 		}
+		before := wal
 		wal, err = s.checkpoint(ctx, onlyMeasure)
-		if err != nil || wal.left() == 0 {
+		if err != nil || wal.left() == 0 || wal.copied == before.copied { // a long read allows no progress
 			break
 		}
 	}
