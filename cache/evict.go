@@ -36,17 +36,17 @@ type evictor struct {
 	cache *Cache
 	// A Redis just short of its limit takes a small write, and still refuses fills. Room is then made at
 	// lengthening intervals, since what it refused may be a feed that would never fit.
-	pressedAt time.Time
-	interval  time.Duration
+	forcedAt time.Time
+	interval time.Duration
 }
 
-// mayPress reports whether it is time to evict from a Redis that has some room left, and starts the next interval if so.
-func (e *evictor) mayPress() bool {
-	since := time.Since(e.pressedAt)
+// mayForce reports whether it is time to evict from a Redis that has some room left, and starts the next interval if so.
+func (e *evictor) mayForce() bool {
+	since := time.Since(e.forcedAt)
 	if since < e.interval {
 		return false
 	}
-	e.pressedAt, e.interval = time.Now(), min(2*e.interval, evictionPause)
+	e.forcedAt, e.interval = time.Now(), min(2*e.interval, evictionPause)
 	if since > 2*evictionPause {
 		e.interval = time.Second
 	}
@@ -59,10 +59,10 @@ func (e *evictor) makeRoom() {
 	if !slices.ContainsFunc(c.partitions(), func(p *partition) bool { return p.full.Load() }) {
 		return
 	}
-	pressing := e.mayPress()
+	forced := e.mayForce()
 	var crowded []*partition
 	for _, p := range c.partitions() {
-		if pressing && p.full.Load() || c.isFull(ctx, p) {
+		if forced && p.full.Load() || c.isFull(ctx, p) {
 			crowded = append(crowded, p)
 		}
 		p.full.Store(false)

@@ -61,22 +61,29 @@ func TestARedisThatBeginsToRefuseIsReportedOnceAndUsedAgain(t *testing.T) {
 	}
 }
 
-func TestRoomIsMadeInARedisThatEvictsNothing(t *testing.T) {
-	t.Parallel()
-	const count = 1000
-	ctx, site := t.Context(), apptest.NewSite(t, apptest.SQLiteRedis)
+// cachePosts starts a server that has read so many posts of a size into its Redis, and returns the memory that Redis then uses.
+func cachePosts(site *apptest.Site, count, contentBytes int) (p *process, usedBytes int) {
+	t := site.T
+	t.Helper()
 	site.RedisURL += patiently
-	seedPosts(site, count, strings.Repeat("x", 4000))
-	p := spawn(site, nil, "--memory-cache=0").ready()
+	seedPosts(site, count, strings.Repeat("x", contentBytes))
+	p = spawn(site, nil, "--memory-cache=0").ready()
 	for offset := 0; offset < count; offset += 100 {
 		p.Anonymous().Do(`query($offset: Int) { posts(first: 100, offset: $offset) { nodes { content } } }`, apptest.Vars{"offset": offset})
 	}
 	awaitCached(p.Server)
 	await(t, "the fills", func() bool { return p.Metric("zfeed_cache_fills_pending") == 0 })
+	usedBytes, err := strconv.Atoi(site.Redis.Client.InfoMap(t.Context(), "memory").Item("Memory", "used_memory"))
+	require.NoError(t, err)
+	return p, usedBytes
+}
+
+func TestRoomIsMadeInARedisThatEvictsNothing(t *testing.T) {
+	t.Parallel()
+	ctx, site := t.Context(), apptest.NewSite(t, apptest.SQLiteRedis)
+	p, used := cachePosts(site, 1000, 4000)
 	redis := site.Redis.Client
 	require.NoError(t, redis.Set(ctx, "theirs", "kept", 0).Err())
-	used, err := strconv.Atoi(redis.InfoMap(ctx, "memory").Item("Memory", "used_memory"))
-	require.NoError(t, err)
 
 	require.NoError(t, redis.ConfigSet(ctx, "maxmemory", strconv.Itoa(used*2/3)).Err())
 	createPosts(p.Server, "new")
@@ -90,18 +97,9 @@ func TestRoomIsMadeInARedisThatEvictsNothing(t *testing.T) {
 func TestRoomIsMadeInARedisThatTakesSmallWritesButNotAFeed(t *testing.T) {
 	t.Parallel()
 	ctx, site := t.Context(), apptest.NewSite(t, apptest.SQLiteRedis)
-	site.RedisURL += patiently
-	seedPosts(site, 4000, strings.Repeat("x", 1000))
-	p := spawn(site, nil, "--memory-cache=0").ready()
-	for offset := 0; offset < 4000; offset += 100 {
-		p.Anonymous().Do(`query($offset: Int) { posts(first: 100, offset: $offset) { nodes { content } } }`, apptest.Vars{"offset": offset})
-	}
-	await(t, "the fills", func() bool { return p.Metric("zfeed_cache_fills_pending") == 0 })
-	redis := site.Redis.Client
-	used, err := strconv.Atoi(redis.InfoMap(ctx, "memory").Item("Memory", "used_memory"))
-	require.NoError(t, err)
+	p, used := cachePosts(site, 4000, 1000)
 
-	require.NoError(t, redis.ConfigSet(ctx, "maxmemory", strconv.Itoa(used+100<<10)).Err())
+	require.NoError(t, site.Redis.Client.ConfigSet(ctx, "maxmemory", strconv.Itoa(used+100<<10)).Err())
 	hits := p.Metric(pageHits)
 	await(t, "Redis to hold a second feed", func() bool {
 		p.Anonymous().Do(`{ posts(order: TOP) { nodes { title } } }`, nil)

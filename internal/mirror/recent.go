@@ -42,19 +42,23 @@ func (r *recent) add(commit *feed.Commit) {
 	if commit.Reset {
 		r.base, r.commits, r.records = commit.Mark, nil, 0
 	} else {
-		r.makeRoom(len(commit.Records))
-		// The copy lets go of the dropped commits. Their slots cannot be cleared, since callers of after may hold them.
-		r.commits, r.records = append(slices.Clip(r.commits), commit), r.records+len(commit.Records)
+		r.commits, r.records = append(r.commits, commit), r.records+len(commit.Records)
+		r.dropOldest()
 	}
 	r.memory.Apply(commit)
 	commit.Saved = nil
 	r.position.Store(commit.Position)
 }
 
-func (r *recent) makeRoom(records int) {
-	for len(r.commits) >= keptCommits || len(r.commits) > 0 && r.records+records > keptRecords {
+func (r *recent) dropOldest() {
+	tooLarge := r.records > keptRecords
+	for len(r.commits) > keptCommits || len(r.commits) > 1 && r.records > keptRecords {
 		oldest := r.commits[0]
 		r.base, r.commits, r.records = oldest.Mark, r.commits[1:], r.records-len(oldest.Records)
+	}
+	if tooLarge {
+		// The copy lets go of the dropped commits. Their slots cannot be cleared, since callers of after may hold them.
+		r.commits = slices.Clone(r.commits)
 	}
 }
 
