@@ -12,8 +12,8 @@ type Mark struct {
 // Commit is one row of the change log. Its JSON is a stored format.
 type Commit struct {
 	Mark `json:"-"`
-	// Follows is the Stamp of the commit before.
-	Follows int64 `json:"follows"`
+	// PreviousStamp is the Stamp of the commit before.
+	PreviousStamp int64 `json:"follows"`
 	// Reset means that any record may have changed, so caches start afresh.
 	Reset bool `json:"reset,omitempty"`
 	// Bulk narrows a Reset, as a large import does: only Lists changed, and their Items are not logged.
@@ -25,7 +25,7 @@ type Commit struct {
 }
 
 // Previous returns the mark of the commit before.
-func (c *Commit) Previous() Mark { return Mark{c.Position - 1, c.Follows} }
+func (c *Commit) Previous() Mark { return Mark{c.Position - 1, c.PreviousStamp} }
 
 // ListChange is what one commit did to one list.
 type ListChange struct {

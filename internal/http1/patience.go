@@ -39,8 +39,8 @@ func (c *Conn) enter(next phase) bool {
 	return phase(before) != dropped && c.state.CompareAndSwap(before, (before>>8+1)<<8|state(next))
 }
 
-// A sighting is what the sweeps have seen of a connection.
-type sighting struct {
+// lastSeen is what the sweeps have seen of a connection.
+type lastSeen struct {
 	state state
 	// since is when it was first found in that state, and heardAt when its client last sent anything.
 	since, heardAt time.Time
@@ -55,7 +55,7 @@ func (s *Server) dropOverdue(maxSilence time.Duration) {
 	for conn, seen := range s.conns {
 		current := conn.state.Load()
 		if current != seen.state {
-			*seen = sighting{current, now, now}
+			*seen = lastSeen{current, now, now}
 		}
 		if conn.heard.Swap(false) {
 			seen.heardAt = now

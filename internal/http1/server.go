@@ -42,12 +42,12 @@ type Server struct {
 	evictions rate.Sometimes
 
 	mu    sync.Mutex
-	conns map[*Conn]*sighting
+	conns map[*Conn]*lastSeen
 }
 
 // New returns a Server.
 func New(config Config) *Server {
-	return &Server{Config: config, conns: map[*Conn]*sighting{}, evictions: rate.Sometimes{Interval: sweepInterval}}
+	return &Server{Config: config, conns: map[*Conn]*lastSeen{}, evictions: rate.Sometimes{Interval: sweepInterval}}
 }
 
 // Serve accepts connections until listener is closed. It then gives those that are open the grace to finish, and closes the rest.
@@ -117,7 +117,7 @@ func (s *Server) admit(accepted net.Conn) *Conn {
 	conn, now := newConn(accepted, &s.Config), time.Now()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.conns[conn] = &sighting{since: now, heardAt: now}
+	s.conns[conn] = &lastSeen{since: now, heardAt: now}
 	return conn
 }
 
