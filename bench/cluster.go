@@ -22,17 +22,17 @@ func (b *bench) cluster(z *site) {
 	cluster := testenv.StartCluster(z.scope, clusterShards)
 	onOneRedis := func(measure func(*site) result) func(*site) result {
 		return func(z *site) result {
-			z.storage, z.clusterPIDs = single, nil
+			z.storage, z.otherPIDs = single, nil
 			z.start()
 			return measure(z)
 		}
 	}
 	onCluster := func(measure func(*site) result) func(*site) result {
 		return func(z *site) result {
-			z.storage, z.clusterPIDs = slices.Clone(single), nil
+			z.storage, z.otherPIDs = slices.Clone(single), nil
 			z.storage[slices.Index(single, z.redis.URL)] = cluster.URL
 			for _, node := range cluster.Nodes() {
-				z.clusterPIDs = append(z.clusterPIDs, node.PID())
+				z.otherPIDs = append(z.otherPIDs, node.PID())
 			}
 			z.start()
 			return measure(z)

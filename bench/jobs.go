@@ -58,8 +58,14 @@ func (b *bench) jobs(z *site) {
 	z.importRows("posts", 2*comments, func(n int) object {
 		return object{"id": uuid(fmt.Sprint("ranked", n)), "title": "t", "createdAt": 1_600_000_000 + n, "voteCount": 2 + n%100}
 	})
-	z.start("--vote-weight", "1000") // which stores the job, and so leaves no request to make
-	report(fmt.Sprintf("Rank %s posts again", grouped(z.posts+2*comments)), z.runBeside(func() error { return nil }))
+	first := z.server
+	report(fmt.Sprintf("Start a second server that ranks %s posts again", grouped(z.posts+2*comments)), z.runBeside(func() error {
+		z.otherPIDs = []int{first.pid}
+		z.startAnother("--vote-weight", "1000")
+		return nil
+	}))
+	first.stop()
+	z.otherPIDs = nil
 
 	b.printf("\nCPU of the larger delete against the smaller: %s\n", judged(whole.cpu.Seconds()/tenth.cpu.Seconds(), maxJobGrowth))
 }

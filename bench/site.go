@@ -41,8 +41,8 @@ type site struct {
 	storage     []string
 	redis       *testenv.Redis    // nil when embedded
 	postgres    *testenv.Postgres // nil when embedded
-	// clusterPIDs are those of a Redis Cluster's nodes, while the server uses one.
-	clusterPIDs []int
+	// otherPIDs are those of a second server, or of a Redis Cluster's nodes, while there are any.
+	otherPIDs []int
 
 	// tokens belong to ordinary users, enough of them to stay under the default rate limits.
 	tokens []string
@@ -134,6 +134,11 @@ func (z *site) start(flags ...string) {
 		z.notePeak()
 		z.stop()
 	}
+	z.startAnother(flags...)
+}
+
+// startAnother starts a server, which becomes the site's own, and leaves any earlier one running.
+func (z *site) startAnother(flags ...string) {
 	z.metricsAddr = freeAddr(z.scope)
 	addr, began := freeAddr(z.scope), time.Now()
 	cmd := exec.Command(z.binary, slices.Concat([]string{"serve", "--listen", addr, "--metrics-listen", z.metricsAddr}, z.storage, flags)...)
@@ -146,10 +151,11 @@ func (z *site) notePeak() { z.peakBytes = max(z.peakBytes, z.status().VmHWM) }
 
 // cpu is the time used so far by the server and its databases.
 func (z *site) cpu() time.Duration {
-	if z.postgres == nil {
-		return cpuTime(z.pid)
+	pids := append([]int{z.pid}, z.otherPIDs...)
+	if z.postgres != nil {
+		pids = append(pids, z.redis.PID(), z.postgres.PID())
 	}
-	return cpuTime(append([]int{z.pid, z.redis.PID(), z.postgres.PID()}, z.clusterPIDs...)...)
+	return cpuTime(pids...)
 }
 
 func (z *site) title() string {
