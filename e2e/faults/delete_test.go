@@ -40,7 +40,7 @@ func (d *deployment) importLargePost() (key string) {
 }
 
 // deleteLargePost kills the server that took the request while the job goes on, and has the other one finish it.
-// By turns, the kill comes before the reply and after it.
+// By turns, the kill waits for the reply or does not.
 func (d *deployment) deleteLargePost(random *rand.Rand) {
 	key, slot := d.importLargePost(), random.IntN(len(d.servers))
 	doomed, survivor := d.servers[slot].Load(), d.servers[1-slot].Load()
@@ -60,8 +60,8 @@ func (d *deployment) deleteLargePost(random *rand.Rand) {
 		return count
 	}
 
-	beforeReply := d.largePosts%2 == 1
-	if beforeReply { // while its last vote is locked, the job cannot end before the kill
+	isHeld := d.largePosts%2 == 1
+	if isHeld { // while its last vote is locked, the job cannot end before the kill and the check
 		_, err = conn.Exec(ctx, `BEGIN; SELECT 1 FROM zfeed.votes WHERE user_key = 'voter999' FOR UPDATE`)
 		require.NoError(d.t, err)
 	}
@@ -72,19 +72,19 @@ func (d *deployment) deleteLargePost(random *rand.Rand) {
 		reply, err := admin.Try(`mutation($id: ID!) { deletePost(id: $id) { deletedId } }`, apptest.Vars{"id": postID(key)})
 		assert.True(d.t, err == nil && reply.Code() == "" || err != nil && doomed.killed.Load(), "%s %v", reply.Raw, err)
 	})
-	if !beforeReply {
+	if !isHeld {
 		request.Wait()
 	}
 	await(d.t, "the job to begin", func() bool { return left() < largeComments+largeVotes })
 	doomed.kill()
 	request.Wait()
-	if beforeReply {
+	assert.Equal(d.t, "[]", shown(survivor))
+	d.check()
+	if isHeld {
 		assert.Positive(d.t, survivor.Metric(pendingJobs))
 		_, err = conn.Exec(ctx, `ROLLBACK`)
 		require.NoError(d.t, err)
 	}
-	assert.Equal(d.t, "[]", shown(survivor))
-	d.check()
 	await(d.t, "the job to end", func() bool { return survivor.Metric(pendingJobs) == 0 })
 	d.start(slot)
 
