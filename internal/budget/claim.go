@@ -92,6 +92,16 @@ func (c *Claim) AwaitTurn(ctx context.Context) error {
 	return c.refusal
 }
 
+// IsCostly reports whether the work has a turn.
+func (c *Claim) IsCostly() bool {
+	if c == nil {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.hasTurn
+}
+
 func (c *Claim) lacksTurn() bool { return !c.hasTurn && !c.closed && c.refusal == nil }
 
 func (c *Claim) awaitTurn(ctx context.Context) {

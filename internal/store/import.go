@@ -95,8 +95,8 @@ func (s *Store) takeTurn(ctx context.Context, mode mode, p pace, step Step) (mor
 			}
 		}
 	})
-	if err == nil && more {
-		err = s.restartWAL(ctx)
+	if err == nil {
+		s.checkpointer.catchUp(ctx)
 	}
 	return more || gaveWay, err
 }

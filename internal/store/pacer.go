@@ -9,6 +9,20 @@ const (
 	stepsPerTransaction = 4
 )
 
+// A tuning sizes SQLite's write-ahead log, and the writer's page cache.
+type tuning struct {
+	// walPages is the log's length at which a checkpoint is due. A page has 4 KiB.
+	walPages int64
+	// walBytes is the size at which its file is kept for reuse.
+	walBytes int64
+	cacheKiB int64
+}
+
+var (
+	usualWork = tuning{walPages: 4000, walBytes: 64 << 20, cacheKiB: 24_000}
+	longWork  = tuning{walPages: 50_000, walBytes: 256 << 20, cacheKiB: 64_000}
+)
+
 // A Pacer spaces out work that takes step after step. Most such work is soon over, and commits each step so that others hardly wait.
 //
 // SQLite writes a whole page for each row that a transaction changes, and again at the next checkpoint, unless rows share pages.
@@ -25,7 +39,7 @@ func (s *Store) NewPacer() *Pacer { return &Pacer{store: s} }
 func (p *Pacer) isLong() bool { return p.steps >= ShortSteps && p.store.checkpointer != nil }
 
 // Repeat returns the change for the next Write. In long work it repeats step for a turn, unless that
-// changes nothing. A step that fails leaves the earlier ones standing.
+// changes nothing. A step that returns an error leaves the earlier ones standing, unless SQL refused something.
 func (p *Pacer) Repeat(step func(*Tx) error) func(*Tx) error {
 	if !p.isLong() {
 		return step
@@ -47,27 +61,25 @@ func (p *Pacer) Repeat(step func(*Tx) error) func(*Tx) error {
 	}
 }
 
-// Pause comes after each Write. It lets other writers in, and makes long work's checkpoints.
+// Pause comes after each Write. It lets other writers in, and waits for any checkpoint that is due.
 func (p *Pacer) Pause(ctx context.Context) error {
-	GiveWay()
+	p.store.rest(ctx)
 	p.steps++
-	switch {
-	case !p.isLong():
-		return nil
-	case p.steps == ShortSteps:
-		return p.store.tuneWriter(ctx, longWork)
+	if p.isLong() && p.steps == ShortSteps {
+		return p.store.tune(ctx, &longWork)
 	}
-	wal, err := p.store.checkpoint(ctx, onlyMeasure)
-	if err != nil || wal.pages < longWALPages {
-		return err
-	}
-	return p.store.restartWAL(ctx)
+	return nil
 }
 
 // End gives back what long work took. The store logs any failure.
 func (p *Pacer) End(ctx context.Context) {
 	if p.isLong() {
-		_ = p.store.restartWAL(ctx) // or the next writer would wait for a long checkpoint
-		_ = p.store.tuneWriter(context.WithoutCancel(ctx), usualWork)
+		_ = p.store.tune(context.WithoutCancel(ctx), &usualWork)
+		p.store.checkpointer.catchUp(ctx)
 	}
+}
+
+func (s *Store) tune(ctx context.Context, t *tuning) error {
+	s.checkpointer.tuning.Store(t)
+	return s.setPragma(ctx, "cache_size", -t.cacheKiB)
 }

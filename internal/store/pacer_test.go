@@ -1,12 +1,9 @@
 package store_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -85,66 +82,4 @@ func TestLongWorkStopsAtTheEndOfItsTurnOrAtAFailure(t *testing.T) {
 	keys, _ = ranking(t, s, 0)
 	assert.Equal(t, []string{"2", "1", "0"}, keys)
 	assertListsMatchRecords(t, s)
-}
-
-// A walSite is a store on SQLite whose write-ahead log a test fills and measures.
-type walSite struct {
-	*store.Store
-	t       *testing.T
-	options store.Options
-	writes  int
-}
-
-func openWALSite(t *testing.T) *walSite {
-	t.Helper()
-	t.Parallel()
-	options := store.Options{Path: filepath.Join(t.TempDir(), "zfeed.db")}
-	return &walSite{Store: open(t, options), t: t, options: options}
-}
-
-// log adds about so many megabytes to the log, ten at a time, with a pause after each.
-func (s *walSite) log(megabytes int, pacer *store.Pacer) {
-	for range megabytes / 10 {
-		s.writes++
-		require.NoError(s.t, s.Write(s.t.Context(), func(tx *store.Tx) error {
-			tx.Put(&feed.Metadata{Key: "m", Object: feed.JSON(strings.Repeat(string(rune('A'+s.writes)), 10<<20))})
-			return nil
-		}))
-		require.NoError(s.t, pacer.Pause(s.t.Context()))
-	}
-}
-
-func (s *walSite) megabytes() int64 {
-	info, err := os.Stat(s.options.Path + "-wal")
-	require.NoError(s.t, err)
-	return info.Size() >> 20
-}
-
-func TestLongWorkRestartsTheWriteAheadLogOnceALongReadHasEnded(t *testing.T) {
-	s := openWALSite(t)
-	pacer := longPacer(t, s.Store)
-	defer pacer.End(t.Context())
-	s.log(240, pacer)
-	assert.InDelta(t, 200, s.megabytes(), 20)
-
-	require.NoError(t, s.Snapshot(t.Context(), func(*store.Snapshot) error {
-		s.log(240, pacer)
-		return nil
-	}))
-	assert.Greater(t, s.megabytes(), int64(260))
-	s.log(20, pacer)
-	assert.LessOrEqual(t, s.megabytes(), int64(256))
-}
-
-func TestWritesMakeTheirOwnCheckpointsAgainAfterLongWorkIsCancelled(t *testing.T) {
-	s := openWALSite(t)
-	pacer := longPacer(t, s.Store)
-	s.log(80, pacer)
-	require.Greater(t, s.megabytes(), int64(64))
-
-	cancelled, cancel := context.WithCancel(t.Context())
-	cancel()
-	pacer.End(cancelled)
-	s.log(80, s.NewPacer())
-	assert.LessOrEqual(t, s.megabytes(), int64(64))
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -24,15 +23,11 @@ func (s *Store) connectSQLite(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	// SQLite would create the file readable by all, and gives its journals the same mode.
-	// An existing file must not be opened here: closing it would drop this process's locks.
-	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = file.Close()
-	} else if !errors.Is(err, os.ErrExist) {
+	if s.file, err = openDatabaseFile(path); err != nil {
 		return fmt.Errorf("open the database: %w; %s", err, folderCure)
 	}
 	if s.folderLock, err = lockFolder(ctx, path, s.health.log); err != nil {
-		return fmt.Errorf("open the database: %w", err)
+		return errors.Join(fmt.Errorf("open the database: %w", err), s.file.release())
 	}
 	pool := func(size int, pragmas ...string) *sql.DB {
 		query := url.Values{"_txlock": {"immediate"}, "_pragma": append(pragmas, "journal_mode(WAL)", "synchronous(FULL)")}
@@ -44,9 +39,17 @@ func (s *Store) connectSQLite(ctx context.Context, path string) error {
 	s.dialect = &sqliteDialect
 	s.readers = pool(2*runtime.GOMAXPROCS(0), "busy_timeout(10000)", "cache_size(-4000)")
 	s.logReaders = pool(2, "busy_timeout(10000)", "cache_size(-500)")
-	s.writer = pool(1, append(tuning{"busy_timeout(2)", "temp_store(MEMORY)"}, usualWork...)...)
-	s.checkpointer = pool(1, "busy_timeout(100)", "cache_size(-100)")
+	s.writer = pool(1, "busy_timeout(2)", "temp_store(MEMORY)", "wal_autocheckpoint(0)", pragma("cache_size", -usualWork.cacheKiB))
+	s.checkpointer = s.startCheckpointer(pool(1, "busy_timeout(100)", "cache_size(-100)"), path)
 	return nil
+}
+
+func pragma(name string, value int64) string { return fmt.Sprintf("%s(%d)", name, value) }
+
+// setPragma changes a setting of the writer's connection.
+func (s *Store) setPragma(ctx context.Context, name string, value int64) error {
+	_, err := s.writer.ExecContext(ctx, `PRAGMA `+pragma(name, value))
+	return s.translate(ctx, err)
 }
 
 // sqliteURI takes an absolute path with forward slashes. Without a slash before it, a drive such as C: would be read as a host.

@@ -3,65 +3,83 @@ package store
 import (
 	"context"
 	"errors"
+	"os"
 	"time"
 )
 
-// A tuning is the pragmas that size the writer's page cache and write-ahead log.
-type tuning []string
+const (
+	// pagesUnderLock is the most that a checkpoint should copy while writers wait.
+	pagesUnderLock = 4000
+	// shrinkBytes is the most that is cut from the log's file at once. SQLite cuts it inside a commit, and gigabytes take a second.
+	shrinkBytes = 256 << 20
+)
 
 var (
-	usualWork = tuning{"cache_size(-24000)", "wal_autocheckpoint(4000)", "journal_size_limit(67108864)"}
-	// longWork leaves checkpoints to its Pacer.
-	longWork = tuning{"cache_size(-64000)", "wal_autocheckpoint(0)", "journal_size_limit(268435456)"}
+	errLogInUse = errors.New("another connection is using the write-ahead log")
+	errMuchLeft = errors.New("too much is left to copy while writers wait")
 )
 
-const (
-	// longWALPages is the length, about 200 MB, at which long work makes a checkpoint.
-	longWALPages = 50_000
-	// pagesUnderLock is the most that a checkpoint may copy while writers wait.
-	pagesUnderLock = 4000
-	// copyingRounds is how often a checkpoint tries to catch up with the writers, before it stops them.
-	copyingRounds = 10
-)
-
-func (s *Store) tuneWriter(ctx context.Context, t tuning) (err error) {
-	for _, pragma := range t {
-		_, failure := s.writer.ExecContext(ctx, `PRAGMA `+pragma)
-		err = errors.Join(err, failure)
+// limitFile sets the size to which the log's file is cut when the log starts over.
+func (c *checkpointer) limitFile(ctx context.Context) {
+	limit := c.tuning.Load().walBytes
+	if info, err := os.Stat(c.walPath); err == nil {
+		limit = max(limit, info.Size()-shrinkBytes)
 	}
-	return s.translate(ctx, err)
+	_ = c.store.setPragma(ctx, "journal_size_limit", limit)
 }
 
-// restartWAL lets the next write start SQLite's write-ahead log over. Automatic checkpoints do that only if nobody
-// writes while they run, so beside a server the log of long work would grow by gigabytes. A long read makes it give up.
-func (s *Store) restartWAL(ctx context.Context) error {
-	if s.checkpointer == nil {
-		return nil
-	}
-	wal, err := s.copyWAL(ctx)
-	for start := time.Now(); err == nil && wal.left() <= pagesUnderLock && time.Since(start) < sharing.turn; time.Sleep(sharing.pause) {
-		wal, err = s.checkpoint(ctx, stoppingWriters)
-		if !wal.isBusy {
-			break
+// copyBesideWriters copies what the log holds now.
+func (c *checkpointer) copyBesideWriters(ctx context.Context) error {
+	wal, err := c.runWhenFree(ctx, besideWriters, stallTimeout) // another process may be at it
+	// No page is copied while a read that began before it was logged goes on.
+	for goal, start := wal.pages, time.Now(); err == nil && wal.copied < goal && goal <= wal.pages; {
+		if time.Since(start) > sharing.turn {
+			return errLogInUse
 		}
+		time.Sleep(sharing.pause)
+		wal, err = c.runWhenFree(ctx, besideWriters, stallTimeout)
+	}
+	if err != nil {
+		return err
+	}
+	// SQLite syncs only once it has copied everything, which under steady writes is while they are stopped.
+	if err = c.store.file.Sync(); err != nil {
+		c.store.health.noteFailure(diskError, err)
 	}
 	return err
 }
 
-// copyWAL copies what it can of the log while writes go on. SQLite syncs the database,
-// which may take seconds, only after a round during which nobody wrote.
-func (s *Store) copyWAL(ctx context.Context) (wal walState, err error) {
-	for range copyingRounds {
-		if _, err := s.checkpoint(ctx, besideWriters); err != nil {
+// copyRest stops this Store's writes, and copies what they have logged meanwhile. Before the last round it may return errMuchLeft instead.
+func (c *checkpointer) copyRest(ctx context.Context, isOverdue, isLastRound bool) error {
+	// SQLite has no queue for its lock, and busy writers leave no gap. The pool has one, for its only connection.
+	writer, err := c.store.writer.Conn(ctx)
+	if err != nil {
+		return c.store.translate(ctx, err)
+	}
+	defer writer.Close()
+	wal, err := c.run(ctx, onlyMeasure)
+	if err != nil {
+		return err
+	}
+	if wal.left() > pagesUnderLock && !isLastRound {
+		return errMuchLeft
+	}
+	c.triedAtPages = wal.pages
+	mode := besideWriters
+	if isOverdue {
+		mode = awaitingReaders
+	}
+	_, err = c.runWhenFree(ctx, mode, sharing.turn)
+	return err
+}
+
+func (c *checkpointer) runWhenFree(ctx context.Context, mode checkpointMode, patience time.Duration) (wal walState, err error) {
+	for start := time.Now(); time.Since(start) < patience; time.Sleep(sharing.pause) {
+		if wal, err = c.run(ctx, mode); err != nil || !wal.isBusy {
 			return wal, err
 		}
-		before := wal
-		wal, err = s.checkpoint(ctx, onlyMeasure)
-		if err != nil || wal.left() == 0 || wal.copied == before.copied { // a long read allows no progress
-			break
-		}
 	}
-	return wal, err
+	return wal, errLogInUse
 }
 
 type checkpointMode string
@@ -69,19 +87,19 @@ type checkpointMode string
 const (
 	onlyMeasure     checkpointMode = "NOOP"
 	besideWriters   checkpointMode = "PASSIVE"
-	stoppingWriters checkpointMode = "RESTART"
+	awaitingReaders checkpointMode = "RESTART"
 )
 
-// A walState counts the pages in the write-ahead log, and those of them that the database has too.
+// A walState counts the pages in the write-ahead log as a checkpoint began, and those of them that the database now has too.
 type walState struct {
-	pages, copied int
-	// isBusy is set if another connection kept a checkpoint from finishing.
+	pages, copied int64
+	// isBusy is set if another connection kept the checkpoint from finishing.
 	isBusy bool
 }
 
-func (w walState) left() int { return w.pages - w.copied }
+func (w walState) left() int64 { return w.pages - w.copied }
 
-func (s *Store) checkpoint(ctx context.Context, mode checkpointMode) (wal walState, err error) {
-	err = s.checkpointer.QueryRowContext(ctx, `PRAGMA wal_checkpoint(`+string(mode)+`)`).Scan(&wal.isBusy, &wal.pages, &wal.copied)
-	return wal, s.translate(ctx, err)
+func (c *checkpointer) run(ctx context.Context, mode checkpointMode) (wal walState, err error) {
+	err = c.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(`+string(mode)+`)`).Scan(&wal.isBusy, &wal.pages, &wal.copied)
+	return wal, c.store.translate(ctx, err)
 }

@@ -39,7 +39,8 @@ type Store struct {
 	// The log has connections of its own, so that busy readers cannot make it look unreachable.
 	readers, writer, logReaders *sql.DB
 	// Only SQLite has these.
-	checkpointer *sql.DB
+	file         *databaseFile
+	checkpointer *checkpointer
 	folderLock   *folderLock
 
 	health *health
@@ -111,11 +112,7 @@ func (s *Store) OnCommit(listen func(head feed.Mark, commits []*feed.Commit)) { 
 // Close waits for the transaction in progress and disconnects. It logs a failure too, so it may be deferred.
 func (s *Store) Close() error {
 	s.writes.Close()
-	var err error
-	if s.checkpointer != nil {
-		err = s.checkpointer.Close()
-	}
-	err = errors.Join(err, s.logReaders.Close(), s.readers.Close(), s.writer.Close(), s.folderLock.leave())
+	err := errors.Join(s.checkpointer.close(), s.logReaders.Close(), s.readers.Close(), s.writer.Close(), s.file.release(), s.folderLock.leave())
 	if err != nil {
 		s.health.noteFailure(s.dialect.diagnose(err), err)
 	}
@@ -137,6 +134,13 @@ func (s *Store) eachRow(ctx context.Context, q querier, query string, args []any
 		}
 		defer conn.Close()
 		ctx, q = context.WithoutCancel(ctx), conn
+	}
+	if q == querier(s.readers) {
+		leave, err := s.checkpointer.admitRead(ctx)
+		if err != nil {
+			return s.translate(ctx, err)
+		}
+		defer leave()
 	}
 	rows, err := q.QueryContext(ctx, query, args...)
 	if err != nil {

@@ -30,7 +30,7 @@ func (s *Store) PruneLog(ctx context.Context, before feed.Time) error {
 		if err := s.transact(ctx, whole, func(g *group) error { return g.prune(through) }); err != nil {
 			return err
 		}
-		GiveWay()
+		s.rest(ctx)
 	}
 }
 
@@ -56,6 +56,12 @@ func (g *group) prune(through int64) error {
 
 // GiveWay pauses between the transactions of long work. SQLite has no queue for its lock, so another process could otherwise wait to the end.
 func GiveWay() { time.Sleep(sharing.pause) }
+
+// rest gives way, and waits for any checkpoint that is due. It is for work of any length.
+func (s *Store) rest(ctx context.Context) {
+	GiveWay()
+	s.checkpointer.catchUp(ctx)
+}
 
 // ageColumns holds the indexed time of each kind of record that expires.
 var ageColumns = map[feed.Kind]string{feed.KindWatchEntry: "watched_at", feed.KindReceipt: "created_at"}
@@ -83,6 +89,6 @@ func (s *Store) Expire(ctx context.Context, kind feed.Kind, before feed.Time) er
 		if err != nil {
 			return err
 		}
-		GiveWay()
+		s.rest(ctx)
 	}
 }

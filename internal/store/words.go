@@ -120,7 +120,7 @@ func (s *Store) mergeWords(ctx context.Context, rows int) error {
 			if err != nil {
 				return err
 			}
-			GiveWay()
+			s.rest(ctx)
 		}
 	}
 	return nil

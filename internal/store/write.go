@@ -162,6 +162,7 @@ func (s *Store) transact(ctx context.Context, mode mode, run func(*group) error)
 	if err := tx.Commit(); err != nil {
 		return s.commitFailed(ctx, err)
 	}
+	s.checkpointer.wake()
 	if len(g.commits) > 0 {
 		s.health.noteWrite()
 	}

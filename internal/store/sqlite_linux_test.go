@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/prometheus/procfs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"zfeed/internal/feed"
 	"zfeed/internal/store"
@@ -34,6 +36,7 @@ func TestSQLiteReadsAndPrunesALogOfLargeCommitsAPieceAtATime(t *testing.T) {
 		return counts.RChar
 	}
 
+	require.NoError(t, s.NewPacer().Pause(t.Context())) // a checkpoint reads too
 	before := bytesRead()
 	assert.Len(t, logAfter(t, s, start).Commits, 1)
 	assert.Less(t, bytesRead()-before, uint64(4*megabyte))
@@ -43,4 +46,21 @@ func TestSQLiteReadsAndPrunesALogOfLargeCommitsAPieceAtATime(t *testing.T) {
 	require.NoError(t, s.PruneLog(t.Context(), feed.TimeOf(time.Now().Add(time.Hour))))
 	assert.Equal(t, 3, transactions)
 	assert.True(t, logAfter(t, s, start).Broken)
+}
+
+func TestClosingAStoreLeavesAnotherItsLockOnTheFile(t *testing.T) {
+	t.Parallel()
+	options := store.Options{Path: filepath.Join(t.TempDir(), "zfeed.db")}
+	open(t, options)
+	other, err := store.Open(t.Context(), options)
+	require.NoError(t, err)
+	require.NoError(t, other.Close())
+
+	file, err := os.Open(options.Path)
+	require.NoError(t, err)
+	defer file.Close()
+	// Asked for the descriptor rather than the process, Linux also reports this process's locks.
+	lock := unix.Flock_t{Type: unix.F_WRLCK}
+	require.NoError(t, unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &lock))
+	assert.EqualValues(t, unix.F_RDLCK, lock.Type)
 }
