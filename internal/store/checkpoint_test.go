@@ -120,9 +120,11 @@ func TestCostlyReadsThatOverlapDoNotKeepTheLogFromStartingOver(t *testing.T) {
 	memory := budget.New(64 << 20)
 	ctx, stop := context.WithCancel(t.Context())
 	var readers sync.WaitGroup
+	defer readers.Wait()
+	defer stop()
 	for _, user := range []string{"ann", "bo"} {
 		claim := memory.Claim(feed.Actor{Key: user})
-		defer claim.Close()
+		t.Cleanup(claim.Close)
 		require.NoError(t, claim.AwaitTurn(ctx))
 		readers.Go(func() {
 			for ctx.Err() == nil {
@@ -133,8 +135,6 @@ func TestCostlyReadsThatOverlapDoNotKeepTheLogFromStartingOver(t *testing.T) {
 	}
 	s.log(200, s.NewPacer())
 	assert.Less(t, s.megabytes(), int64(150))
-	stop()
-	readers.Wait()
 }
 
 func TestALongLogFileShrinksAStepAtATime(t *testing.T) {

@@ -21,10 +21,6 @@ const joinTimeout = 2 * time.Minute
 type folderLock struct{ lock *flock.Flock }
 
 func lockFolder(ctx context.Context, database string, log *slog.Logger) (*folderLock, error) {
-	database, err := filepath.EvalSymlinks(database)
-	if err != nil {
-		return nil, err
-	}
 	// Unlike a lock file, a folder cannot be left behind owned by another user. Windows locks only files.
 	f := &folderLock{flock.New(filepath.Dir(database), flock.SetFlag(os.O_RDONLY))}
 	if runtime.GOOS == "windows" {

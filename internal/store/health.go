@@ -74,7 +74,7 @@ func (h *health) noteWrite() {
 
 // Metrics returns the store's metrics, for the caller to register.
 func (s *Store) Metrics() []prometheus.Collector {
-	options := prometheus.GaugeOpts{Name: "zfeed_sql_writable", Help: "0 from when SQL or its disk refuses a write until it takes one."}
+	options := prometheus.GaugeOpts{Name: "zfeed_sql_writable", Help: "0 from when SQL or its disk refuses a write or a checkpoint until it takes a write."}
 	writable := prometheus.NewGaugeFunc(options, func() float64 {
 		if s.health.refusesWrites.Load() {
 			return 0

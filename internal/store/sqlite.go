@@ -26,7 +26,10 @@ func (s *Store) connectSQLite(ctx context.Context, path string) error {
 	if s.file, err = openDatabaseFile(path); err != nil {
 		return fmt.Errorf("open the database: %w; %s", err, folderCure)
 	}
-	if s.folderLock, err = lockFolder(ctx, path, s.health.log); err != nil {
+	if path, err = filepath.EvalSymlinks(path); err == nil { // SQLite keeps its log beside the file itself
+		s.folderLock, err = lockFolder(ctx, path, s.health.log)
+	}
+	if err != nil {
 		return errors.Join(fmt.Errorf("open the database: %w", err), s.file.release())
 	}
 	pool := func(size int, pragmas ...string) *sql.DB {

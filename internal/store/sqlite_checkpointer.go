@@ -41,10 +41,12 @@ type checkpointer struct {
 	stop      context.CancelFunc
 	watching  sync.WaitGroup
 
-	// running admits one checkpoint at a time, and guards triedAtPages.
+	// running admits one checkpoint at a time, and guards the fields below. They are 0 once the log has started over.
 	running *semaphore.Weighted
-	// triedAtPages is the log's length at the latest checkpoint, or 0 if it has started over since.
+	// triedAtPages is the log's length at the latest checkpoint.
 	triedAtPages int64
+	// gapAtPages is its length at the latest gap between costly reads. Gaps are of no use during a backup, so they get rarer.
+	gapAtPages int64
 }
 
 func (s *Store) startCheckpointer(db *sql.DB, path string) *checkpointer {
@@ -87,20 +89,22 @@ func (c *checkpointer) catchUp(ctx context.Context) {
 	defer c.running.Release(1)
 	wal, err := c.run(ctx, onlyMeasure)
 	if wal.pages < c.triedAtPages {
-		c.triedAtPages = 0
+		c.triedAtPages, c.gapAtPages = 0, 0
 	}
 	if err != nil || wal.left() == 0 || wal.pages < max(c.tuning.Load().walPages, c.triedAtPages+usualWork.walPages) {
 		return
 	}
 	c.triedAtPages = wal.pages
-	c.limitFile(ctx)
 	isOverdue := wal.pages >= overduePages
-	if isOverdue { // long reads that overlap would keep it growing for ever
+	if isOverdue && wal.pages >= 2*c.gapAtPages { // long reads that overlap would keep it growing for ever
+		c.gapAtPages = wal.pages
+		_ = c.copyBesideWriters(ctx) // so that the gap can be short
 		if c.costlyReads.Acquire(ctx, allReads) != nil {
 			return
 		}
 		defer c.costlyReads.Release(allReads)
 	}
+	c.limitFile(ctx)
 	for round := 1; c.copyBesideWriters(ctx) == nil; round++ {
 		if !errors.Is(c.copyRest(ctx, isOverdue, round == copyingRounds), errMuchLeft) {
 			return
@@ -113,7 +117,11 @@ func (c *checkpointer) admitRead(ctx context.Context) (leave func(), err error) 
 	if c == nil || !budget.From(ctx).IsCostly() {
 		return func() {}, nil
 	}
-	return func() { c.costlyReads.Release(1) }, c.costlyReads.Acquire(ctx, 1)
+	leave = func() {
+		c.costlyReads.Release(1)
+		c.wake() // another process may be the one that writes, and it cannot hold these reads back
+	}
+	return leave, c.costlyReads.Acquire(ctx, 1)
 }
 
 func (c *checkpointer) close() error {

@@ -10,7 +10,7 @@ import (
 const (
 	// pagesUnderLock is the most that a checkpoint should copy while writers wait.
 	pagesUnderLock = 4000
-	// shrinkBytes is the most that is cut from the log's file at once. SQLite cuts it inside a commit, and gigabytes take a second.
+	// shrinkBytes is about how much is cut from the log's file at once. SQLite cuts it inside a commit, and gigabytes take a second.
 	shrinkBytes = 256 << 20
 )
 
@@ -43,8 +43,10 @@ func (c *checkpointer) copyBesideWriters(ctx context.Context) error {
 		return err
 	}
 	// SQLite syncs only once it has copied everything, which under steady writes is while they are stopped.
-	if err = c.store.file.Sync(); err != nil {
-		c.store.health.noteFailure(diskError, err)
+	if err = c.store.file.Sync(); err != nil && !errors.Is(err, os.ErrClosed) {
+		// The system may drop pages that SQLite counts as copied, and the next checkpoint, even Close's, would discard their only good copy.
+		c.store.health.log.Error("the disk did not store the database; stopping, so that the next start recovers it from the write-ahead log", "error", err)
+		os.Exit(1)
 	}
 	return err
 }
