@@ -24,7 +24,7 @@ const (
 	measuringPause = 25 * time.Millisecond
 )
 
-// A checkpointer moves SQLite's write-ahead log into the database while writes go on, and stops them only for the last few pages.
+// A checkpointer moves SQLite's write-ahead log into the database. It stops writes only to copy a little, and copies more while they go on.
 // SQLite's automatic checkpoints run inside a commit, so after a long read every writer would wait for all that was logged during it.
 //
 // The next write starts the log over, if all of it is copied and no read is using it. Otherwise there is another try once it has grown.
@@ -105,8 +105,8 @@ func (c *checkpointer) catchUp(ctx context.Context) {
 		defer c.costlyReads.Release(allReads)
 	}
 	c.limitFile(ctx)
-	for round := 1; c.copyBesideWriters(ctx) == nil; round++ {
-		if !errors.Is(c.copyRest(ctx, isOverdue, round == copyingRounds), errMuchLeft) {
+	for round := 0; errors.Is(c.copyRest(ctx, isOverdue, round == copyingRounds), errMuchLeft); round++ {
+		if c.copyBesideWriters(ctx) != nil {
 			return
 		}
 	}

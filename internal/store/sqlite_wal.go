@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// pagesUnderLock is the most that a checkpoint should copy while writers wait.
-	pagesUnderLock = 4000
+	// pagesUnderLock is the most that a checkpoint should copy while writers wait. The usual log is
+	// shorter, since beside them the pages that they keep changing would be copied twice.
+	pagesUnderLock = 6000
 	// shrinkBytes is about how much is cut from the log's file at once. SQLite cuts it inside a commit, and gigabytes take a second.
 	shrinkBytes = 256 << 20
 )
@@ -51,7 +52,7 @@ func (c *checkpointer) copyBesideWriters(ctx context.Context) error {
 	return err
 }
 
-// copyRest stops this Store's writes, and copies what they have logged meanwhile. Before the last round it may return errMuchLeft instead.
+// copyRest stops this Store's writes, and copies what is left. Before the last round it may return errMuchLeft instead.
 func (c *checkpointer) copyRest(ctx context.Context, isOverdue, isLastRound bool) error {
 	// SQLite has no queue for its lock, and busy writers leave no gap. The pool has one, for its only connection.
 	writer, err := c.store.writer.Conn(ctx)
