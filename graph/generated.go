@@ -480,47 +480,38 @@ type Channel implements Node & Followable {
 		How to sort the list. Null means NEW.
 		"""
 		order: VideoOrder = NEW
-
 		"""
 		List only the videos whose title and address hold all these words, at most 20. ` + "`" + `word*` + "`" + ` matches a prefix.
 		"""
 		search: String
-
 		"""
 		List only the videos uploaded at or after this time.
 		"""
 		from: DateTime
-
 		"""
 		List only the videos uploaded before this time.
 		"""
 		until: DateTime
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -534,27 +525,22 @@ type Channel implements Node & Followable {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -568,27 +554,22 @@ type Channel implements Node & Followable {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -752,32 +733,26 @@ type Comment implements Node & Votable & Moderated {
 		How to sort the list. Null means OLD.
 		"""
 		order: CommentOrder = OLD
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -912,32 +887,26 @@ interface Commentable {
 		How to sort the list. Null means NEW.
 		"""
 		order: CommentOrder = NEW
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -951,32 +920,26 @@ interface Commentable {
 		How to sort the list. Null means OLD.
 		"""
 		order: TimeOrder = OLD
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -990,27 +953,22 @@ interface Commentable {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -1312,32 +1270,26 @@ type Discussion implements Node & Commentable & Votable {
 		How to sort the list. Null means NEW.
 		"""
 		order: CommentOrder = NEW
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -1351,32 +1303,26 @@ type Discussion implements Node & Commentable & Votable {
 		How to sort the list. Null means OLD.
 		"""
 		order: TimeOrder = OLD
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -1390,27 +1336,22 @@ type Discussion implements Node & Commentable & Votable {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -1725,12 +1666,10 @@ type Mutation {
 		The id of the channel.
 		"""
 		channelId: ID!
-
 		"""
 		The user's key. An unknown user is created.
 		"""
 		userKey: String!
-
 		"""
 		What they may do there. Null means EDITOR.
 		"""
@@ -1744,7 +1683,6 @@ type Mutation {
 		The id of the channel.
 		"""
 		channelId: ID!
-
 		"""
 		The member's key. Someone who is no member is NOT_FOUND.
 		"""
@@ -1857,7 +1795,6 @@ type Mutation {
 		The id of the user.
 		"""
 		userId: ID!
-
 		"""
 		Whether they are to be one.
 		"""
@@ -1871,7 +1808,6 @@ type Mutation {
 		Mark these, at most 1,000. One that is gone is passed over.
 		"""
 		ids: [ID!]
-
 		"""
 		Mark this one and all older. Pass the newest that was shown, to spare any that have come since.
 		"""
@@ -2213,27 +2149,22 @@ type Post implements Node & Votable & Commentable & Moderated {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2255,32 +2186,26 @@ type Post implements Node & Votable & Commentable & Moderated {
 		How to sort the list. Null means NEW.
 		"""
 		order: CommentOrder = NEW
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2294,32 +2219,26 @@ type Post implements Node & Votable & Commentable & Moderated {
 		How to sort the list. Null means OLD.
 		"""
 		order: TimeOrder = OLD
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2333,27 +2252,22 @@ type Post implements Node & Votable & Commentable & Moderated {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2631,27 +2545,22 @@ type Query {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2674,32 +2583,26 @@ type Query {
 		List only the comments whose body holds all these words, at most 20. ` + "`" + `word*` + "`" + ` matches a prefix.
 		"""
 		search: String
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2731,27 +2634,22 @@ type Query {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2765,27 +2663,22 @@ type Query {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2808,52 +2701,42 @@ type Query {
 		How to sort the list. Null means NEW.
 		"""
 		order: PostOrder = NEW
-
 		"""
 		List only the posts with this tag, in any case, Unicode form or width.
 		"""
 		tag: String
-
 		"""
 		List only the posts whose title, content and tags hold all these words, at most 20. ` + "`" + `word*` + "`" + ` matches a prefix.
 		"""
 		search: String
-
 		"""
 		List only the posts created at or after this time.
 		"""
 		from: DateTime
-
 		"""
 		List only the posts created before this time.
 		"""
 		until: DateTime
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2867,27 +2750,22 @@ type Query {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2910,27 +2788,22 @@ type Query {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2953,27 +2826,22 @@ type Query {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -2996,27 +2864,22 @@ type Query {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -3043,47 +2906,38 @@ type Query {
 		How to sort the list. Null means NEW.
 		"""
 		order: VideoOrder = NEW
-
 		"""
 		List only the videos whose title and address hold all these words, at most 20. ` + "`" + `word*` + "`" + ` matches a prefix.
 		"""
 		search: String
-
 		"""
 		List only the videos uploaded at or after this time.
 		"""
 		from: DateTime
-
 		"""
 		List only the videos uploaded before this time.
 		"""
 		until: DateTime
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -3575,42 +3429,34 @@ type User implements Node & Followable {
 		How to sort the list. Null means NEW.
 		"""
 		order: PostOrder = NEW
-
 		"""
 		List only the posts created at or after this time.
 		"""
 		from: DateTime
-
 		"""
 		List only the posts created before this time.
 		"""
 		until: DateTime
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -3624,27 +3470,22 @@ type User implements Node & Followable {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -3802,32 +3643,26 @@ type Video implements Node & Votable & Commentable & Moderated {
 		How to sort the list. Null means NEW.
 		"""
 		order: CommentOrder = NEW
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -3841,32 +3676,26 @@ type Video implements Node & Votable & Commentable & Moderated {
 		How to sort the list. Null means OLD.
 		"""
 		order: TimeOrder = OLD
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -3880,27 +3709,22 @@ type Video implements Node & Votable & Commentable & Moderated {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4047,27 +3871,22 @@ type Viewer implements Node {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4081,27 +3900,22 @@ type Viewer implements Node {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4115,27 +3929,22 @@ type Viewer implements Node {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4157,27 +3966,22 @@ type Viewer implements Node {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4191,27 +3995,22 @@ type Viewer implements Node {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4225,27 +4024,22 @@ type Viewer implements Node {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4259,27 +4053,22 @@ type Viewer implements Node {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4293,27 +4082,22 @@ type Viewer implements Node {
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
 		before: String
-
 		"""
 		Skip this many edges, for numbered pages. Ignored once a cursor is given.
 		"""
 		offset: Int
-
 		"""
 		Centre the page on this node, for a permalink. Ignored once a cursor is given.
 		"""
@@ -4332,22 +4116,18 @@ type Viewer implements Node {
 		How to sort the posts.
 		"""
 		order: PostOrder = NEW
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""
@@ -4361,22 +4141,18 @@ type Viewer implements Node {
 		How to sort the videos.
 		"""
 		order: VideoOrder = NEW
-
 		"""
 		How many edges to take from the start: 20 unless given, at most 100 by default.
 		"""
 		first: Int
-
 		"""
 		Continue after this cursor, even if its item is gone.
 		"""
 		after: String
-
 		"""
 		How many edges to take from the end, for paging backward.
 		"""
 		last: Int
-
 		"""
 		Stop before this cursor, even if its item is gone.
 		"""

@@ -3,7 +3,7 @@ package feed
 import (
 	"io"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 )
 
 // JSON is compact JSON text, and the GraphQL scalar of that name. Numbers and the order of names stay as given.

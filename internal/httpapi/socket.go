@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"encoding/json/jsontext"
 	"github.com/coder/websocket"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"zfeed/internal/auth"
 	"zfeed/internal/budget"

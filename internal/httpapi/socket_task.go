@@ -7,8 +7,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"encoding/json/jsontext"
 	"github.com/coder/websocket"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
+	"encoding/json/v2"
 )
 
 // xmlReader makes a row of each element of one name. Its attributes and children
