@@ -120,8 +120,7 @@ func validate(schema *ast.Schema, doc *ast.QueryDocument, suggest bool) (errs gq
 		}
 	}
 	var events validator.Events
-	var literals literalMender
-	events.OnValue(func(_ *validator.Walker, literal *ast.Value) { literals.mend(literal) })
+	events.OnValue(widenInt)
 	for _, rule := range set {
 		rule(&events, report)
 	}

@@ -5,11 +5,11 @@ package plan
 import (
 	"cmp"
 	"context"
+	"encoding/json/jsontext"
 	"log/slog"
 	"strings"
 	"time"
 
-	"encoding/json/jsontext"
 	"github.com/maypok86/otter/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"

@@ -55,7 +55,7 @@ func newWorld() *world {
 		w.users = append(w.users, &feed.User{Key: key, Name: "User " + key})
 		w.posts = append(w.posts, &feed.Post{
 			Key: key, Title: "A title of ordinary length, number " + key, URL: new("https://example.com/articles/" + key),
-			AuthorKey: key, CreatedAt: at, Tally: feed.Tally{VoteCount: i - 1},
+			AuthorKey: key, CreatedAt: at, VoteCount: i - 1,
 		})
 		w.comments = append(w.comments, &feed.Comment{
 			Key: key, Body: strings.Repeat("Some words in a comment. ", 5), AuthorKey: key, CreatedAt: at,

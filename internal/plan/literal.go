@@ -2,11 +2,11 @@ package plan
 
 import (
 	"encoding/json"
-	"strconv"
-	"strings"
-
 	"encoding/json/jsontext"
+	"strconv"
+
 	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/validator"
 )
 
 // evaluate gives a valid literal the form that it would have had as a variable. Only an unset variable is not present.
@@ -102,56 +102,12 @@ func variablesIn(literal *ast.Value) (names []string) {
 	return names
 }
 
-// literalMender corrects two readings of gqlparser's, before its rules see them.
-type literalMender struct {
-	// source is the query in characters, which is how positions count. Only a block string needs it.
-	source []rune
-}
-
-func (m *literalMender) mend(literal *ast.Value) {
-	switch literal.Kind {
-	case ast.IntValue:
-		// The rules would refuse any input object that holds it, though Float and JSON can take it.
-		if _, err := strconv.ParseInt(literal.Raw, 10, 64); err != nil {
-			literal.Kind = ast.FloatValue
-		}
-	case ast.BlockValue:
-		// The lexer counts the first line towards the common indent, and the specification does not.
-		if m.startsOnFirstLine(literal) {
-			literal.Raw = dedentAfterFirstLine(literal.Raw)
-		}
-		literal.Kind = ast.StringValue
-	default:
+// widenInt makes a float of a whole number past 64 bits. gqlparser's rules would refuse it, though Float and JSON can take it.
+func widenInt(_ *validator.Walker, literal *ast.Value) {
+	if literal.Kind != ast.IntValue {
+		return
 	}
-}
-
-func (m *literalMender) startsOnFirstLine(block *ast.Value) bool {
-	if m.source == nil {
-		m.source = []rune(block.Position.Src.Input)
+	if _, err := strconv.ParseInt(literal.Raw, 10, 64); err != nil {
+		literal.Kind = ast.FloatValue
 	}
-	for _, r := range m.source[block.Position.Start+len(`"""`):] {
-		if r != ' ' && r != '\t' {
-			return r != '\n' && r != '\r'
-		}
-	}
-	return false
-}
-
-func dedentAfterFirstLine(text string) string {
-	first, rest, _ := strings.Cut(text, "\n")
-	common := len(rest)
-	for line := range strings.Lines(rest) {
-		content := strings.TrimLeft(line, " \t")
-		if content != "\n" {
-			common = min(common, len(line)-len(content))
-		}
-	}
-	var dedented strings.Builder
-	dedented.WriteString(first)
-	for line := range strings.SplitSeq(rest, "\n") {
-		if rest != "" {
-			dedented.WriteString("\n" + line[min(common, len(line)):])
-		}
-	}
-	return dedented.String()
 }

@@ -135,7 +135,7 @@ func TestBadRequestsAreRefusedBeforeRunning(t *testing.T) {
 		{"{ " + strings.Repeat("x", 1<<20) + " }", "", invalid, "Cannot query field"},
 		{`{ a: post(key: "1") { id } a: post(key: "2") { id } }`, "", invalid, "conflict"},
 		{"{ ...A } fragment A on Query { ...B } fragment B on Query { ...A }", "", invalid, "within itself"},
-		{`subscription { a: postsChanged(since: "") { kind } b: postsChanged(since: "") { kind } }`, "", invalid, "exactly one"},
+		{`subscription { a: postsChanged(since: "") { kind } b: postsChanged(since: "") { kind } }`, "", invalid, "only one top level field"},
 		{`subscription { postsChanged(since: "") @skip(if: true) { kind } }`, "", invalid, "exactly one"},
 		{"{ posts(offset: 2147483648) { totalCount } }", "", feed.BadUserInput, "argument offset must be a whole number that fits 32 bits"},
 		{sized, `{"n": -2147483649}`, feed.BadUserInput, "variable $n must be a whole number"},

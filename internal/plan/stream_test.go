@@ -112,7 +112,7 @@ func TestAStreamEnds(t *testing.T) {
 	e := w.executor(plan.DefaultLimits)
 	t.Run("with the error of a change", func(t *testing.T) {
 		s := subscribe(t.Context(), t, w, e, authorEvents, `{"since": ""}`)
-		s.changes <- &model.PostChange{Event: feed.Event{Err: feed.Missing("channel")}}
+		s.changes <- &model.PostChange{Err: feed.Missing("channel")}
 		_, err := s.Next()
 		var errs gqlerror.List
 		require.ErrorAs(t, err, &errs)

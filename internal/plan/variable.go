@@ -3,10 +3,10 @@ package plan
 import (
 	"bytes"
 	"encoding/json"
+	"encoding/json/jsontext"
 	"math"
 	"strconv"
 
-	"encoding/json/jsontext"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 )
