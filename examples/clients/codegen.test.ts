@@ -22,7 +22,7 @@ const Latest = graphql(`
 test("the generated types describe what the server sends", async ({ alice }) => {
   type Post = ResultOf<typeof Latest>["posts"]["nodes"][number];
   expectTypeOf<Post["createdAt"]>().toEqualTypeOf<string>();
-  expectTypeOf<Post["url"]>().toEqualTypeOf<string | null | undefined>();
+  expectTypeOf<Post["url"]>().toEqualTypeOf<string | null>();
   expectTypeOf<NonNullable<VariablesOf<typeof Latest>["order"]>>().toEqualTypeOf<"NEW" | "HOT" | "TOP">();
 
   await alice.post("Typed");

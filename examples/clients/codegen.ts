@@ -9,7 +9,6 @@ export default {
       config: {
         scalars: { DateTime: "string", JSON: "unknown" },
         strictScalars: true,
-        enumsAsTypes: true,
         useTypeImports: true,
       },
     },

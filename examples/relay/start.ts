@@ -1,6 +1,6 @@
 import { createServer } from "vite";
-import { startZfeed } from "../support/zfeed";
-import { inFrontOf } from "./demo";
+import { startZfeed } from "../support/zfeed.ts";
+import { inFrontOf } from "./demo.ts";
 
 const zfeed = await startZfeed("--demo");
 // Relay's Babel plugin looks for its settings in the working directory.
