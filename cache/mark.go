@@ -46,7 +46,7 @@ func parseMark(text string) Mark {
 	if !ok {
 		return Mark{}
 	}
-	return Mark{Epoch: epoch, Mark: feed.Mark{Position: numbers[0], Stamp: numbers[1]}, Target: numbers[2]}
+	return Mark{Epoch: epoch, Position: numbers[0], Stamp: numbers[1], Target: numbers[2]}
 }
 
 // markLua reads the mark, which is every script's first key. Its parts are nil if it is missing.

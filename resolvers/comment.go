@@ -62,7 +62,7 @@ func (r commentResolver) Replies(ctx context.Context, comments []*feed.Comment, 
 func (mutationResolver) CreateComment(ctx context.Context, input model.CreateCommentInput) (*model.CreateCommentPayload, error) {
 	comment, err := loaders.Session(ctx).CreateComment(ctx, service.NewComment{
 		Subject: input.SubjectID, Parent: input.ParentID, Body: input.Body, Metadata: given(input.Metadata),
-		Creation: service.Creation{IdempotencyKey: input.IdempotencyKey, Key: input.Key, CreatedAt: input.CreatedAt},
+		IdempotencyKey: input.IdempotencyKey, Key: input.Key, CreatedAt: input.CreatedAt,
 	})
 	return &model.CreateCommentPayload{Comment: comment}, err
 }

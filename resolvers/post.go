@@ -74,7 +74,7 @@ func (r postResolver) Voters(ctx context.Context, posts []*feed.Post, page feed.
 func (mutationResolver) CreatePost(ctx context.Context, input model.CreatePostInput) (*model.CreatePostPayload, error) {
 	post, err := loaders.Session(ctx).CreatePost(ctx, service.NewPost{
 		Title: input.Title, Content: input.Content, URL: input.URL, Tags: input.Tags, Metadata: given(input.Metadata),
-		Creation: service.Creation{IdempotencyKey: input.IdempotencyKey, Key: input.Key, CreatedAt: input.CreatedAt},
+		IdempotencyKey: input.IdempotencyKey, Key: input.Key, CreatedAt: input.CreatedAt,
 	})
 	return &model.CreatePostPayload{Post: post}, err
 }

@@ -58,12 +58,10 @@ func (videoResolver) ViewerPositionSeconds(ctx context.Context, videos []*feed.V
 func (mutationResolver) CreateVideo(ctx context.Context, input model.CreateVideoInput) (*model.CreateVideoPayload, error) {
 	video, err := loaders.Session(ctx).CreateVideo(ctx, service.NewVideo{
 		Channel: input.ChannelID, UploadedAt: input.UploadedAt,
-		VideoDetails: service.VideoDetails{
-			URL: &input.URL, Title: given(input.Title), ThumbnailURL: given(input.ThumbnailURL), Address: given(input.Address),
-			Episode: given(input.Episode), DurationSeconds: given(input.DurationSeconds), SizeBytes: given(input.SizeBytes),
-			Location: given(input.Location), Metadata: given(input.Metadata),
-		},
-		Creation: service.Creation{IdempotencyKey: input.IdempotencyKey, Key: input.Key},
+		URL: &input.URL, Title: given(input.Title), ThumbnailURL: given(input.ThumbnailURL), Address: given(input.Address),
+		Episode: given(input.Episode), DurationSeconds: given(input.DurationSeconds), SizeBytes: given(input.SizeBytes),
+		Location: given(input.Location), Metadata: given(input.Metadata),
+		IdempotencyKey: input.IdempotencyKey, Key: input.Key,
 	})
 	return &model.CreateVideoPayload{Video: video}, err
 }

@@ -15,7 +15,7 @@ func TestRepliesNestToAnyDepthAndKnowTheirAncestors(t *testing.T) {
 		alice := as(s, "alice")
 		post := alice.post("post")
 		var tops []string
-		for _, body := range strings.Fields("a b c d e f g") {
+		for body := range strings.FieldsSeq("a b c d e f g") {
 			tops = append(tops, alice.comment(post, body))
 		}
 		line, bodies := []string{tops[2]}, []string{"c"}

@@ -73,7 +73,7 @@ func TestNotificationsAreMarkedByNameOrUpToOne(t *testing.T) {
 	apptest.EachBackend(t, func(_ *testing.T, s *apptest.Server) {
 		alice, bob := as(s, "alice"), as(s, "bob")
 		post := alice.post("post")
-		for _, body := range strings.Fields("a b c d") {
+		for body := range strings.FieldsSeq("a b c d") {
 			bob.comment(post, body)
 		}
 		ids := strings.Fields(alice.do(`{ viewer { notifications { nodes { id } } } }`))

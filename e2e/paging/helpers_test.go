@@ -92,10 +92,11 @@ func (c connection) read(client *apptest.Client, args vars) page {
 
 func (c connection) parse(data gjson.Result) page {
 	info := data.Get("pageInfo")
-	p := page{start: info.Get("startCursor").Str, end: info.Get("endCursor").Str, contents: contents{
+	p := page{
+		start: info.Get("startCursor").Str, end: info.Get("endCursor").Str,
 		Total: int(data.Get("totalCount").Int()), HasPrevious: info.Get("hasPreviousPage").Bool(), HasNext: info.Get("hasNextPage").Bool(),
 		OrderExpired: info.Get("orderExpired").Bool(),
-	}}
+	}
 	for _, edge := range data.Get("edges").Array() {
 		p.Keys = append(p.Keys, cmp.Or(edge.Get("node.key").Str, edge.Get("node."+c.via+".key").Str))
 		p.Ranks, p.cursors = append(p.Ranks, int(edge.Get("rank").Int())), append(p.cursors, edge.Get("cursor").Str)

@@ -43,33 +43,33 @@ var movingFeeds = []movingFeed{
 	commentFeed("top comments", connection{parent: `post(key: "host")`, field: "comments", args: "order: TOP"}, nil),
 	commentFeed("top replies", connection{parent: `comment(key: "host")`, field: "replies", args: "order: TOP"}, new(apptest.ID(feed.KindComment, "host"))),
 	{
-		name: "top videos", connection: connection{field: "videos", args: "order: TOP"},
+		name: "top videos", field: "videos", args: "order: TOP",
 		prepare: importChannel, remove: deleteOf("Video", feed.KindVideo), move: voteOn(feed.KindVideo),
 		add: func(key string) mutation {
 			return withInput("", "createVideo", "CreateVideoInput", vars{"key": key, "url": "https://example.com/v", "channelId": apptest.ID(feed.KindChannel, "tv")})
 		},
 	},
 	{
-		name: "products", connection: connection{field: "products"},
+		name: "products", field: "products",
 		remove: deleteOf("Product", feed.KindProduct), move: voteOn(feed.KindProduct),
 		add: func(key string) mutation {
 			return withInput("", "saveProduct", "SaveProductInput", vars{"key": key, "name": key})
 		},
 	},
 	{
-		name: "users", connection: connection{field: "users"}, prepare: importAuthors,
+		name: "users", field: "users", prepare: importAuthors,
 		add: func(key string) mutation {
 			return mutation{"new " + key, `mutation { publishProfile { __typename } }`, nil}
 		},
 		move: voteOn(feed.KindPost),
 	},
 	{
-		name: "voters", connection: connection{parent: `post(key: "host")`, field: "voters"}, prepare: importHost,
+		name: "voters", parent: `post(key: "host")`, field: "voters", prepare: importHost,
 		add:    func(key string) mutation { return mutation{key, voteMutation, vars{"id": postID("host")}} },
 		remove: func(key string) mutation { return mutation{key, unvoteMutation, vars{"id": postID("host")}} },
 	},
 	{
-		name: "watch history", connection: connection{parent: "viewer", field: "watchHistory", via: "video"}, prepare: importVideos,
+		name: "watch history", parent: "viewer", field: "watchHistory", via: "video", prepare: importVideos,
 		add: watch, move: func(key string, _ *rand.Rand) mutation { return watch(key) },
 		remove: func(key string) mutation {
 			m := deleteOf("WatchEntry", feed.KindWatchEntry)(feed.WatchKey(watcher, feed.Ref{Kind: feed.KindVideo, Key: key}))

@@ -28,7 +28,7 @@ func IsEmailAddress(name string) bool {
 	if err != nil {
 		return false
 	}
-	domain := parsed.Address[strings.LastIndex(parsed.Address, "@"):]
+	_, domain, _ := strings.CutLast(parsed.Address, "@")
 	return strings.Contains(domain, ".")
 }
 

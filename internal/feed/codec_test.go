@@ -21,8 +21,7 @@ func filled(kind feed.Kind) feed.Record {
 		n++
 		switch v.Kind() {
 		case reflect.Struct:
-			for i := range v.NumField() {
-				field := v.Field(i)
+			for _, field := range v.Fields() {
 				fill(reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem()) // reaches unexported ones too
 			}
 		case reflect.Pointer:

@@ -58,7 +58,7 @@ var cursorBuffers = sync.Pool{New: func() any { return new([128]byte) }}
 // DecodeCursor reverses EncodeCursor, or fails with BadCursor.
 func (f Feed) DecodeCursor(text string) (Cursor, error) {
 	d := unseal(f.seed(nil), cursorLayout, text)
-	c := Cursor{Entry: Entry{Score: d.number(), Member: d.text()}}
+	c := Cursor{Score: d.number(), Member: d.text()}
 	valid := c.Score >= -maxScore && c.Score <= maxScore && isStoredKey(c.Member)
 	if f.Moves() {
 		c.AsOf, c.Rank = d.number(), int(d.number())

@@ -25,7 +25,7 @@ var (
 		feed.WatchHistory.Of("alice").Feed(), feed.WatchHistory.Of("bob").Feed(),
 	}
 
-	someCursor = feed.Cursor{Entry: feed.Entry{Score: 1_700_000_000_000_000, Member: "post-1"}, AsOf: 7, Rank: 3}
+	someCursor = feed.Cursor{Score: 1_700_000_000_000_000, Member: "post-1", AsOf: 7, Rank: 3}
 )
 
 func assertCode(t *testing.T, want feed.Code, err error, context ...any) {
@@ -98,7 +98,7 @@ func FuzzCursorRoundTrip(f *testing.F) {
 	f.Add(uint8(2), int64(math.MinInt64), "\x00", int64(-1), -1)
 	f.Fuzz(func(t *testing.T, choice uint8, score int64, member string, asOf int64, rank int) {
 		source := someFeeds[int(choice)%len(someFeeds)]
-		want := feed.Cursor{Entry: feed.Entry{Score: score, Member: member}, AsOf: asOf, Rank: rank}
+		want := feed.Cursor{Score: score, Member: member, AsOf: asOf, Rank: rank}
 		got, err := source.DecodeCursor(source.EncodeCursor(want))
 		if err != nil {
 			assertCode(t, feed.BadCursor, err)
@@ -134,7 +134,7 @@ func FuzzDecodeCursor(f *testing.F) {
 }
 
 func TestACursorMadeUnderAListsAliasIsGood(t *testing.T) {
-	cursor := feed.TagPosts.Of("Go").In(feed.New).EncodeCursor(feed.Cursor{Entry: feed.Entry{Score: 1, Member: "a"}})
+	cursor := feed.TagPosts.Of("Go").In(feed.New).EncodeCursor(feed.Cursor{Score: 1, Member: "a"})
 	folded := feed.TagPosts.Of("go").In(feed.New)
 
 	request, err := feed.NewPageRequest(folded, feed.PageArgs{After: &cursor, Alias: feed.TagPosts.Of("Go")}, &feed.DefaultLimits)

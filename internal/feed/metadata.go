@@ -1,9 +1,8 @@
 package feed
 
 import (
-	"io"
-
 	"encoding/json/jsontext"
+	"io"
 )
 
 // JSON is compact JSON text, and the GraphQL scalar of that name. Numbers and the order of names stay as given.

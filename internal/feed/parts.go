@@ -28,7 +28,7 @@ const (
 )
 
 // OwnParts returns the parts of a stored list.
-func OwnParts(list List) *Parts { return &Parts{Union: Union{Lists: []List{list}}} }
+func OwnParts(list List) *Parts { return &Parts{Lists: []List{list}} }
 
 // Stored reports whether these are the parts of a stored list.
 func (p *Parts) Stored() bool { return p.ChosenBy == nil }

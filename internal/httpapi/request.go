@@ -3,14 +3,13 @@ package httpapi
 import (
 	"bytes"
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"mime"
 	"net/http"
 	"net/url"
 	"strings"
-
-	"encoding/json/jsontext"
-	"encoding/json/v2"
 
 	"zfeed/internal/budget"
 	"zfeed/internal/feed"

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"net/http"
@@ -9,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"encoding/json/jsontext"
 	"github.com/coder/websocket"
 
 	"zfeed/internal/auth"

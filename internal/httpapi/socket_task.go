@@ -2,12 +2,12 @@ package httpapi
 
 import (
 	"context"
+	"encoding/json/jsontext"
 	"errors"
 	"net/http"
 	"runtime/debug"
 	"time"
 
-	"encoding/json/jsontext"
 	"github.com/coder/websocket"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"

@@ -144,7 +144,7 @@ func TestAFailedOperationLeavesItsSocketOpen(t *testing.T) {
 	assert.Regexp(t, `"type":"error".*NOT_FOUND`, s.read())
 	s.subscribe("1", news)
 	f.awaitSubscribers(1)
-	f.emit(&event{Event: feed.Event{Err: feed.Missing("channel")}})
+	f.emit(&event{Err: feed.Missing("channel")})
 	assert.Regexp(t, `"type":"error".*no such channel`, s.read())
 }
 

@@ -80,7 +80,7 @@ func TestAQueryOrAnErrorIsOneEvent(t *testing.T) {
 func TestAFailedEventStreamSaysWhy(t *testing.T) {
 	f := start(t, httpapi.Options{})
 	events := f.listen(news)
-	f.emit(&event{Event: feed.Event{Err: feed.Missing("channel")}})
+	f.emit(&event{Err: feed.Missing("channel")})
 	assert.Contains(t, events.next(), "no such channel")
 	assert.Equal(t, completeEvent, events.next())
 }

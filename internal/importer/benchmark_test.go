@@ -89,7 +89,7 @@ func samplePosts(count int) iter.Seq2[int, *feed.Post] {
 			if !yield(i, &feed.Post{
 				Key: strconv.Itoa(i + 1), Title: fmt.Sprintf("The title of post number %d", i), AuthorKey: fmt.Sprint("user", random.IntN(10_000)),
 				Tags:      []string{fmt.Sprint("topic", random.IntN(25)), fmt.Sprint("place", random.IntN(25))},
-				CreatedAt: january(1).Add(time.Duration(i-count) * time.Minute), Tally: feed.Tally{VoteCount: votes, StartingVotes: votes},
+				CreatedAt: january(1).Add(time.Duration(i-count) * time.Minute), VoteCount: votes, StartingVotes: votes,
 			}) {
 				return
 			}

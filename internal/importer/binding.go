@@ -111,7 +111,7 @@ func (b *binding) addMemberOrigin(name string) {
 	member, isMember := strings.CutPrefix(name, membersField)
 	position := b.index(membersField)
 	if isMember && member != "" && position >= 0 && b.index(name) < 0 {
-		b.origins = append(b.origins, origin{field: field{name: name}, position: position, member: member})
+		b.origins = append(b.origins, origin{name: name, position: position, member: member})
 	}
 }
 

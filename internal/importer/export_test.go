@@ -35,7 +35,7 @@ func lived(t *testing.T) database {
 		save(&feed.User{Key: "[deleted]", ProfileIsOwn: true, Ban: feed.Ban{IsSet: true, Until: new(january(9000)), Reason: new(awkward)}})
 		post := &feed.Post{
 			Key: "NULL", Title: awkward, Tags: []string{"a,b", "[c]", "golang"}, AuthorKey: "NA", CreatedAt: january(1) + 1, EditedAt: new(january(2)),
-			Tally: feed.Tally{VoteCount: -3, StartingVotes: -3}, ViewTally: feed.ViewTally{ViewCount: 12, StartingViews: 5},
+			VoteCount: -3, StartingVotes: -3, ViewCount: 12, StartingViews: 5,
 			IsLocked: true, PinnedAt: new(january(3)),
 		}
 		ledger.SetMetadata(tx, post, new(feed.JSON(`{"z":12345678901234567890,"a":[1.50,null]}`)))
@@ -43,8 +43,8 @@ func lived(t *testing.T) database {
 		save(&feed.Channel{Key: " ", Name: "Open", IsPublic: true})
 		save(&feed.Video{
 			Key: "007", ChannelKey: " ", Title: new("7"), Address: new(awkward), Latitude: new(1e-7), Longitude: new(-121.123456789),
-			SizeBytes: new(1.234), Episode: new(0), UploadedAt: -5, ViewTally: feed.ViewTally{ViewCount: 2},
-			Moderation: feed.Moderation{Status: feed.StatusRemoved, RemovalReason: new("Off topic"), WasPublished: true},
+			SizeBytes: new(1.234), Episode: new(0), UploadedAt: -5, ViewCount: 2,
+			Status: feed.StatusRemoved, RemovalReason: new("Off topic"), WasPublished: true,
 		})
 		save(&feed.Product{Key: "11", Name: "NA", Price: new("01.250")})
 		save(&feed.Discussion{Key: "/locked", IsLocked: true})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"zfeed/internal/feed"
 	"zfeed/internal/importer/source"
@@ -79,10 +80,8 @@ func blocksAgainst(f *feed.Follow) []feed.Ref {
 
 func saveFollow(tx *store.Tx, r *rules, row *recordRow) error {
 	follow := row.record.(*feed.Follow)
-	for _, block := range blocksAgainst(follow) {
-		if tx.Has(block) {
-			return skipError("one of the two has blocked the other")
-		}
+	if slices.ContainsFunc(blocksAgainst(follow), tx.Has) {
+		return skipError("one of the two has blocked the other")
 	}
 	user := store.Get[feed.User](tx, follow.UserKey)
 	if row.isNew && user != nil && user.FollowCount >= r.limits.Follows {

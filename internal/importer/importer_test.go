@@ -22,7 +22,7 @@ var published = feed.Moderation{WasPublished: true}
 func TestEveryFormOfAFileGivesTheSamePost(t *testing.T) {
 	want := &feed.Post{
 		Key: "007", Title: "NA", Tags: []string{"go", "sql"}, AuthorKey: "1234567890123456789", CreatedAt: january(31),
-		Tally: feed.Tally{VoteCount: -1260, StartingVotes: -1260}, Boost: -1260 * 400, Moderation: published,
+		VoteCount: -1260, StartingVotes: -1260, Boost: -1260 * 400, Moderation: published,
 	}
 	object := `{"id":"007","title":"NA","tags":["go","sql"],"author_id":1234567890123456789,"createdAt":1769817600000,"voteCount":-1260.0,"editedAt":null}`
 	for name, file := range map[string]string{
@@ -122,7 +122,7 @@ func TestImportingAgainKeepsWhatHappenedSince(t *testing.T) {
 
 	assert.Equal(t, &feed.Post{
 		Key: "1", Title: "New", Tags: []string{}, AuthorKey: "alice", CreatedAt: january(1), CommentCount: 1, Boost: 5 * 400, Moderation: published,
-		Tally: feed.Tally{VoteCount: 5, StartingVotes: 4}, ViewTally: feed.ViewTally{ViewCount: 207, StartingViews: 200},
+		VoteCount: 5, StartingVotes: 4, ViewCount: 207, StartingViews: 200,
 	}, get[feed.Post](db, "1"))
 	assert.Equal(t, "Text", get[feed.Content](db, "1").Text)
 	assert.Equal(t, &feed.User{Key: "alice", Name: "Alice", Karma: 5, IsPublic: true, IsApproved: true, ProfileIsOwn: true}, get[feed.User](db, "alice"))

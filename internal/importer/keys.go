@@ -1,11 +1,10 @@
 package importer
 
 import (
+	"encoding/json/v2"
 	"errors"
 	"regexp"
 	"strings"
-
-	"encoding/json/v2"
 
 	"zfeed/internal/feed"
 	"zfeed/internal/importer/source"

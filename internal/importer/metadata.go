@@ -1,11 +1,11 @@
 package importer
 
 import (
+	"encoding/json/jsontext"
 	"errors"
 	"slices"
 	"strings"
 
-	"encoding/json/jsontext"
 	"github.com/tidwall/gjson"
 
 	"zfeed/internal/feed"

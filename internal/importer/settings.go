@@ -2,6 +2,8 @@ package importer
 
 import (
 	"context"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
@@ -9,9 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"encoding/json/jsontext"
-	"encoding/json/v2"
 
 	"zfeed/internal/feed"
 	"zfeed/internal/ledger"

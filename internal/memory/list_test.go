@@ -49,7 +49,7 @@ func (m *model) write() {
 		}
 	}
 	change := feed.ListChange{List: m.feed.List, Size: len(m.entries), Items: []feed.ItemChange{item}}
-	m.log = append(m.log, &feed.Commit{Mark: feed.Mark{Position: position}, Lists: []feed.ListChange{change}})
+	m.log = append(m.log, &feed.Commit{Position: position, Lists: []feed.ListChange{change}})
 	m.memory.Apply(m.log[position-1])
 }
 

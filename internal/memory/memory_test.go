@@ -30,7 +30,7 @@ func recall(m *memory.Memory, ref feed.Ref) feed.Record {
 }
 
 func save(m *memory.Memory, ref feed.Ref, record feed.Record) {
-	m.Apply(&feed.Commit{Mark: feed.Mark{Position: m.Position() + 1}, Records: []feed.Ref{ref}, Saved: []feed.Record{record}})
+	m.Apply(&feed.Commit{Position: m.Position() + 1, Records: []feed.Ref{ref}, Saved: []feed.Record{record}})
 }
 
 func TestARecordIsItsLatestFormOrAbsent(t *testing.T) {

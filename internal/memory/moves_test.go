@@ -41,7 +41,7 @@ func TestAFrozenUnionIsAnsweredAsItStoodOrNotAtAll(t *testing.T) {
 		}
 		sizes[list] += change.Growth()
 		history = append(history, now)
-		m.Apply(&feed.Commit{Mark: feed.Mark{Position: position}, Lists: []feed.ListChange{{List: list, Size: sizes[list], Items: []feed.ItemChange{change}}}})
+		m.Apply(&feed.Commit{Position: position, Lists: []feed.ListChange{{List: list, Size: sizes[list], Items: []feed.ItemChange{change}}}})
 
 		age := random.Int64N([]int64{30, 30, commits}[position%3])
 		scan := feed.Scan{Sort: feed.ByVotes, Ascending: random.IntN(2) == 0, Limit: 1 + random.IntN(8), AsOf: max(1, position-age)}

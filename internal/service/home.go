@@ -36,7 +36,7 @@ func (s *Session) homePostParts(ctx context.Context, user string) (*feed.Parts, 
 	}
 	tags, blocked := chosen[1], chosen[2]
 	users := withoutMembers(chosen[0], blocked)
-	parts := &feed.Parts{ChosenBy: choices, Union: feed.Union{Disjoint: len(tags) == 0}}
+	parts := &feed.Parts{ChosenBy: choices, Disjoint: len(tags) == 0}
 	parts.Lists = append(make([]feed.List, 0, 1+len(users)+len(tags)), feed.UserPosts.Of(user))
 	parts.Lists = appendListsOf(parts.Lists, feed.UserPosts, users)
 	parts.Lists = appendListsOf(parts.Lists, feed.TagPosts, tags)
@@ -63,7 +63,7 @@ func (s *Session) homeVideoParts(ctx context.Context, user string) (*feed.Parts,
 	if err := s.Screen(ctx, channels); err != nil {
 		return nil, err
 	}
-	parts := &feed.Parts{ChosenBy: choices, Union: feed.Union{Disjoint: true}}
+	parts := &feed.Parts{ChosenBy: choices, Disjoint: true}
 	for i, channel := range channels {
 		if channel != nil {
 			parts.Lists = append(parts.Lists, feed.ChannelVideos.Of(refs[i].Key))

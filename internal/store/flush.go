@@ -50,7 +50,7 @@ func (g *group) nextCommit() *feed.Commit {
 	if isBulk && len(g.commits) > 0 {
 		return g.commits[0]
 	}
-	commit := &feed.Commit{Mark: feed.Mark{Position: g.head.Position + 1, Stamp: rand.Int64()}, PreviousStamp: g.head.Stamp, Reset: isBulk, Bulk: isBulk}
+	commit := &feed.Commit{Position: g.head.Position + 1, Stamp: rand.Int64(), PreviousStamp: g.head.Stamp, Reset: isBulk, Bulk: isBulk}
 	g.head, g.commits = commit.Mark, append(g.commits, commit)
 	return commit
 }

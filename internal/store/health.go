@@ -22,15 +22,15 @@ type diagnosis struct {
 }
 
 func outage(name, cure string) diagnosis {
-	return diagnosis{Cause: failure.Cause{Name: name, Cure: cure}, isOutage: true}
+	return diagnosis{Name: name, Cure: cure, isOutage: true}
 }
 
 func writeOutage(name, cure string) diagnosis {
-	return diagnosis{Cause: failure.Cause{Name: name, Cure: cure}, isOutage: true, stopsWrites: true}
+	return diagnosis{Name: name, Cure: cure, isOutage: true, stopsWrites: true}
 }
 
 func refusal(name, cure string) diagnosis {
-	return diagnosis{Cause: failure.Cause{Name: name, Cure: cure}}
+	return diagnosis{Name: name, Cure: cure}
 }
 
 // The diagnoses that both databases share.

@@ -18,7 +18,7 @@ func TestALookupRanksAnyMembersAsASortedSliceDoes(t *testing.T) {
 		var entries []feed.Entry
 		require.NoError(t, s.Import(t.Context(), func(tx *store.Tx) error {
 			for i := range 60 {
-				product := &feed.Product{Key: fmt.Sprint(i), Tally: feed.Tally{VoteCount: random.IntN(7) - 3}}
+				product := &feed.Product{Key: fmt.Sprint(i), VoteCount: random.IntN(7) - 3}
 				tx.Put(product)
 				entries = append(entries, feed.Entry{Score: int64(product.VoteCount), Member: product.Key})
 			}

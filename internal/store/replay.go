@@ -28,7 +28,7 @@ func (s *Store) LastChanges(ctx context.Context, lists []feed.List) (positions [
 func (s *Store) Commit(ctx context.Context, position int64) (commit *feed.Commit, err error) {
 	err = s.eachRow(ctx, s.readers, `SELECT stamp, body FROM changes WHERE position = $1`, []any{position}, func(rows *sql.Rows) error {
 		var body sql.RawBytes
-		commit = &feed.Commit{Mark: feed.Mark{Position: position}}
+		commit = &feed.Commit{Position: position}
 		if err := rows.Scan(&commit.Stamp, &body); err != nil {
 			return err
 		}

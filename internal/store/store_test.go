@@ -53,7 +53,7 @@ var products = feed.Products.Of("")
 
 func put(key string, votes int) func(*store.Tx) error {
 	return func(tx *store.Tx) error {
-		tx.Put(&feed.Product{Key: key, Name: key, Tally: feed.Tally{VoteCount: votes}})
+		tx.Put(&feed.Product{Key: key, Name: key, VoteCount: votes})
 		return nil
 	}
 }

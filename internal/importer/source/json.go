@@ -2,11 +2,11 @@ package source
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 
-	"encoding/json/jsontext"
 	"golang.org/x/text/transform"
 )
 

@@ -2,13 +2,12 @@ package source
 
 import (
 	"bytes"
+	"encoding/json/jsontext"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-
-	"encoding/json/jsontext"
 )
 
 // maxDepth bounds the nesting of XML, and of the JSON around the rows.

@@ -2,13 +2,12 @@ package source
 
 import (
 	"bytes"
+	"encoding/json/v2"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
-
-	"encoding/json/v2"
 )
 
 // xmlReader makes a row of each element of one name. Its attributes and children

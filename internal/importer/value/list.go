@@ -1,15 +1,14 @@
 package value
 
 import (
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
-
-	"encoding/json/jsontext"
-	"encoding/json/v2"
 )
 
 var (
