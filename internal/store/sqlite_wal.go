@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	// pagesUnderLock is the most that a checkpoint should copy while writers wait. The usual log is
-	// shorter, since beside them the pages that they keep changing would be copied twice.
+	// pagesUnderLock is the most that a checkpoint should copy while writers wait. It is more than a usual
+	// checkpoint has, because a copy made beside writers must be repeated for the pages that they keep changing.
 	pagesUnderLock = 6000
 	// shrinkBytes is about how much is cut from the log's file at once. SQLite cuts it inside a commit, and gigabytes take a second.
 	shrinkBytes = 256 << 20
@@ -29,14 +29,13 @@ func (c *checkpointer) limitFile(ctx context.Context) {
 	_ = c.store.setPragma(ctx, "journal_size_limit", limit)
 }
 
-// copyBesideWriters copies what the log holds now.
+// copyBesideWriters copies what the log holds now, and syncs even a part, so that copyRest has little to sync.
 func (c *checkpointer) copyBesideWriters(ctx context.Context) error {
 	wal, err := c.runWhenFree(ctx, besideWriters, stallTimeout) // another process may be at it
 	// No page is copied while a read that began before it was logged goes on.
-	for goal, start := wal.pages, time.Now(); err == nil && wal.copied < goal && goal <= wal.pages; {
-		if time.Since(start) > sharing.turn {
-			return errLogInUse
-		}
+	goal := wal.pages
+	isHeldBack := func() bool { return wal.copied < goal && goal <= wal.pages }
+	for start := time.Now(); err == nil && isHeldBack() && time.Since(start) <= sharing.turn; {
 		time.Sleep(sharing.pause)
 		wal, err = c.runWhenFree(ctx, besideWriters, stallTimeout)
 	}
@@ -48,6 +47,9 @@ func (c *checkpointer) copyBesideWriters(ctx context.Context) error {
 		// The system may drop pages that SQLite counts as copied, and the next checkpoint, even Close's, would discard their only good copy.
 		c.store.health.log.Error("the disk did not store the database; stopping, so that the next start recovers it from the write-ahead log", "error", err)
 		os.Exit(1)
+	}
+	if isHeldBack() {
+		return errLogInUse
 	}
 	return err
 }
