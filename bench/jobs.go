@@ -3,10 +3,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"zfeed/internal/feed"
 )
@@ -107,33 +111,57 @@ func (z *site) importRows(kind string, count int, row func(n int) object) {
 	z.start()
 }
 
-// runBeside has another client write and read, until an action and all jobs are done.
+// runBeside has a client of each server write and read, until an action and all jobs are done. The action may start a server.
 func (z *site) runBeside(action func() error) (r jobRun) {
-	other := z.dial()
-	defer other.Close()
-	timed := func(req request) time.Duration {
-		sent := time.Now()
-		check(other.do(req))
-		return time.Since(sent)
-	}
-	page := operation("", "{ posts(order: HOT) { nodes { title author { name } } } }", nil, 0)
-	timed(page)
-
+	first := z.server
+	probes := []*probe{z.startProbe()}
 	began, cpu := time.Now(), z.cpu()
-	replied := make(chan error, 1)
-	go func() {
-		err := action()
-		r.reply = time.Since(began)
-		replied <- err
-	}()
-	for len(replied) == 0 || z.metrics()("zfeed_jobs_pending") > 0 {
-		for range 5 {
-			r.longestWrite = max(r.longestWrite, timed(z.vote(0)))
-			r.longestRead = max(r.longestRead, timed(page))
+	check(action())
+	r.reply = time.Since(began)
+	if z.server != first {
+		probes = append(probes, z.startProbe())
+	}
+	for z.metrics()("zfeed_jobs_pending") > 0 {
+		time.Sleep(5 * probePause)
+	}
+	r.total, r.cpu = time.Since(began), z.cpu()-cpu
+	for _, p := range probes {
+		check(p.stop())
+		r.longestWrite, r.longestRead = max(r.longestWrite, p.longestWrite), max(r.longestRead, p.longestRead)
+	}
+	return r
+}
+
+// A probe is a client that writes and reads by turns. Its results may be read once it has stopped.
+type probe struct {
+	longestWrite, longestRead time.Duration
+
+	isStopping atomic.Bool
+	running    errgroup.Group
+}
+
+func (z *site) startProbe() *probe {
+	p, client := &probe{}, z.dial()
+	page := operation("", "{ posts(order: HOT) { nodes { title author { name } } } }", nil, 0)
+	check(client.do(page))
+	timed := func(req request, longest *time.Duration) error {
+		sent := time.Now()
+		err := client.do(req)
+		*longest = max(*longest, time.Since(sent))
+		return err
+	}
+	p.running.Go(func() (err error) {
+		defer client.Close()
+		for err == nil && !p.isStopping.Load() {
+			err = errors.Join(timed(z.vote(0), &p.longestWrite), timed(page, &p.longestRead))
 			time.Sleep(probePause)
 		}
-	}
-	check(<-replied)
-	r.total, r.cpu = time.Since(began), z.cpu()-cpu
-	return r
+		return err
+	})
+	return p
+}
+
+func (p *probe) stop() error {
+	p.isStopping.Store(true)
+	return p.running.Wait()
 }
