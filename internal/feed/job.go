@@ -9,6 +9,8 @@ const (
 	LedgerQueue Queue = "ledger"
 	// WebhookQueue holds events to deliver.
 	WebhookQueue Queue = "webhook"
+	// LeaseQueue holds at most one job, which says who is working on the LedgerQueue.
+	LeaseQueue Queue = "lease"
 )
 
 // Job is work that remains to be done. It is stored with its cause, so any server can take it up after a crash.

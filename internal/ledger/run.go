@@ -21,6 +21,8 @@ const (
 	jobsPerStep = 50
 	// A job that fails is tried again after firstRetry, and then twice as late each time, up to lastRetry.
 	firstRetry, lastRetry = time.Second, 5 * time.Minute
+	// leasePoll is how often a command looks whether another process has finished the jobs.
+	leasePoll = 250 * time.Millisecond
 )
 
 // Write makes a change and, if that stored jobs, the next few steps of the queue. It reports whether jobs remain.
@@ -71,11 +73,13 @@ func step(ctx context.Context, write WriteFunc, now feed.Time) (jobsRemain bool,
 	return err == nil && remain, err
 }
 
-// RunJobs does the stored jobs until none is due. It stops at one that fails, which is tried again later.
-// Before each step, see is given the head of the queue.
+// RunJobs does the stored jobs until none is due. It stops at one that fails, which is tried again later,
+// and with ErrLeased if another process is doing them. Before each step, see is given the head of the queue.
 func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func() time.Time, see func([]*feed.Job)) error {
-	pacer := db.NewPacer()
+	pacer, lease := db.NewPacer(), newLease(db)
 	defer pacer.End(ctx)
+	defer lease.release(ctx)
+	write = lease.guard(write)
 	paced := func(ctx context.Context, change func(*store.Tx) error) error { return write(ctx, pacer.Repeat(change)) }
 	for {
 		now := feed.TimeOf(clock())
@@ -127,7 +131,14 @@ func stepAlone(ctx context.Context, write WriteFunc, now feed.Time) error {
 	return errors.Join(fmt.Errorf("the job %q on %s %q failed: %w", job.Task, job.SubjectRef.Kind.Noun(), job.SubjectRef.Key, failure), err)
 }
 
-// FinishJobs does every stored job, due or not, for a command that needs a database with nothing half done.
+// FinishJobs is for a command that needs a database with nothing half done. It does every stored job, due or not,
+// or waits while another process does.
 func FinishJobs(ctx context.Context, db *store.Store) error {
-	return RunJobs(ctx, db, db.Write, func() time.Time { return time.Now().AddDate(100, 0, 0) }, func([]*feed.Job) {})
+	for {
+		err := RunJobs(ctx, db, db.Write, func() time.Time { return time.Now().AddDate(100, 0, 0) }, func([]*feed.Job) {})
+		if !errors.Is(err, ErrLeased) {
+			return err
+		}
+		time.Sleep(leasePoll)
+	}
 }

@@ -2,7 +2,6 @@ package ledger_test
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"testing"
 	"time"
@@ -21,17 +20,9 @@ func TestAFailureIsNotBlamedOnTheLongJobBeforeIt(t *testing.T) {
 	db, err := store.Open(t.Context(), store.Options{Path: filepath.Join(t.TempDir(), "zfeed.db"), Now: clock})
 	require.NoError(t, err)
 	defer db.Close()
-	mug := &feed.Product{Key: "mug", Name: "Mug"}
+	deleteProductWithVotes(t, db, 3000)
 	require.NoError(t, db.Write(t.Context(), func(tx *store.Tx) error {
-		tx.Put(mug)
-		for i := range 3000 {
-			tx.Put(feed.NewVote(mug.ID(), fmt.Sprint(i), 0))
-		}
-		return nil
-	}))
-	require.NoError(t, db.Write(t.Context(), func(tx *store.Tx) error {
-		ledger.Delete(tx, mug.ID())
-		tx.Put(&feed.Job{Key: "broken", Queue: feed.LedgerQueue, Task: "unknown", SubjectRef: mug.ID(), DueAt: tx.Now().Add(time.Second)})
+		tx.Put(&feed.Job{Key: "broken", Queue: feed.LedgerQueue, Task: "unknown", DueAt: tx.Now().Add(time.Second)})
 		return nil
 	}))
 	now = now.Add(time.Minute)

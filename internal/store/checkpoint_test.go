@@ -83,6 +83,24 @@ func TestTheWriteAheadLogIsShortAgainAfterLongWorkIsCancelled(t *testing.T) {
 	assert.LessOrEqual(t, s.megabytes(), int64(64))
 }
 
+func TestCheckpointsAreLeftToAnotherProcessOnlyForAWhile(t *testing.T) {
+	t.Parallel()
+	now := time.Now()
+	options := store.Options{Path: filepath.Join(t.TempDir(), "zfeed.db"), Now: func() time.Time { return now }}
+	s := &walSite{Store: open(t, options), t: t, options: options}
+	s.LeaveCheckpoints(time.Second)
+	s.log(80, s.NewPacer())
+	assert.GreaterOrEqual(t, s.megabytes(), int64(80))
+
+	s.LeaveCheckpoints(0)
+	s.log(30, s.NewPacer())
+	assert.LessOrEqual(t, s.megabytes(), int64(64))
+
+	s.LeaveCheckpoints(time.Second)
+	s.log(440, s.NewPacer())
+	assert.Less(t, s.megabytes(), int64(420), "the other process made none")
+}
+
 func TestWhatOrdinaryWritesLoggedDuringALongReadIsCheckpointedAfterIt(t *testing.T) {
 	s := openWALSite(t)
 	require.NoError(t, s.Snapshot(t.Context(), func(*store.Snapshot) error {

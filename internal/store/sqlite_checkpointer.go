@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"zfeed/internal/budget"
+	"zfeed/internal/feed"
 )
 
 const (
@@ -34,6 +35,8 @@ type checkpointer struct {
 	db      *sql.DB
 	walPath string
 	tuning  atomic.Pointer[tuning]
+	// leftUntil is when checkpoints stop being left to another process, as a feed.Time.
+	leftUntil atomic.Int64
 	// costlyReads has a share for each statement of a costly operation. A checkpoint takes all of it to make a gap between them.
 	costlyReads *semaphore.Weighted
 
@@ -91,7 +94,7 @@ func (c *checkpointer) catchUp(ctx context.Context) {
 	if wal.pages < c.triedAtPages {
 		c.triedAtPages, c.gapAtPages = 0, 0
 	}
-	if err != nil || wal.left() == 0 || wal.pages < max(c.tuning.Load().walPages, c.triedAtPages+usualWork.walPages) {
+	if err != nil || wal.left() == 0 || wal.pages < max(c.duePages(), c.triedAtPages+usualWork.walPages) {
 		return
 	}
 	c.triedAtPages = wal.pages
@@ -109,6 +112,22 @@ func (c *checkpointer) catchUp(ctx context.Context) {
 		if c.copyBesideWriters(ctx) != nil {
 			return
 		}
+	}
+}
+
+// duePages is the log's length at which this Store makes a checkpoint.
+func (c *checkpointer) duePages() int64 {
+	if feed.TimeOf(c.store.now()) < feed.Time(c.leftUntil.Load()) {
+		return 2 * longWork.walPages // the other process has failed, perhaps for want of a gap in this one's reads
+	}
+	return c.tuning.Load().walPages
+}
+
+// LeaveCheckpoints leaves SQLite's checkpoints, for a while, to another process that is doing long work. This Store cannot stop
+// that one's writes, so it would hold up its own while it waited for a gap, and they would then wait for another.
+func (s *Store) LeaveCheckpoints(length time.Duration) {
+	if s.checkpointer != nil {
+		s.checkpointer.leftUntil.Store(int64(feed.TimeOf(s.now()).Add(length)))
 	}
 }
 

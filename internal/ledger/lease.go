@@ -1,0 +1,68 @@
+package ledger
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"zfeed/internal/feed"
+	"zfeed/internal/store"
+)
+
+// leaseTime is how long the jobs wait for a process that died. It is well over the pause for a checkpoint.
+const leaseTime = 5 * time.Second
+
+// ErrLeased says that another process is doing the jobs.
+var ErrLeased = &feed.Error{Code: feed.Unavailable, Message: "another process is doing the jobs"}
+
+var leaseRef = feed.KindJob.Ref("lease")
+
+// A lease lets one process at a time do the jobs, so that a write waits behind one step and not behind one of each process.
+// Nothing else rests on it: a step is right whoever takes it.
+//
+// It is stored as a job that names its holder, and is due when it runs out.
+type lease struct {
+	db        *store.Store
+	holder    string
+	mayBeHeld bool
+}
+
+func newLease(db *store.Store) *lease { return &lease{db: db, holder: rand.Text()} }
+
+// guard returns a WriteFunc that takes or renews the lease with each change, or fails with ErrLeased.
+func (l *lease) guard(write WriteFunc) WriteFunc {
+	return func(ctx context.Context, change func(*store.Tx) error) error {
+		err := write(ctx, func(tx *store.Tx) error {
+			if stored := store.Get[feed.Job](tx, leaseRef.Key); stored != nil && stored.Details != l.holder && isRunning(stored, tx.Now()) {
+				return ErrLeased
+			}
+			tx.Put(&feed.Job{Key: leaseRef.Key, Queue: feed.LeaseQueue, Details: l.holder, DueAt: tx.Now().Add(leaseTime)})
+			return change(tx)
+		})
+		if l.mayBeHeld = !errors.Is(err, ErrLeased); !l.mayBeHeld {
+			l.db.LeaveCheckpoints(leaseTime)
+		}
+		return err
+	}
+}
+
+// isRunning disregards a lease from a clock that is far ahead, which could otherwise hold up the jobs for years.
+func isRunning(lease *feed.Job, now feed.Time) bool {
+	return now < lease.DueAt && lease.DueAt <= now.Add(2*leaseTime)
+}
+
+// release spares the next process its wait, even if ctx has ended. If that fails, the lease runs out.
+func (l *lease) release(ctx context.Context) {
+	if !l.mayBeHeld {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseTime)
+	defer cancel()
+	_ = l.db.Write(ctx, func(tx *store.Tx) error {
+		if stored := store.Get[feed.Job](tx, leaseRef.Key); stored != nil && stored.Details == l.holder {
+			tx.Delete(leaseRef)
+		}
+		return nil
+	})
+}
