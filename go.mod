@@ -28,7 +28,7 @@ require (
 	github.com/stretchr/testify v1.12.1
 	github.com/tidwall/gjson v1.22.4
 	github.com/valyala/fasthttp v1.81.0
-	github.com/vektah/gqlparser/v2 v2.5.68
+	github.com/vektah/gqlparser/v2 v2.5.69
 	github.com/xuri/excelize/v2 v2.11.1
 	go.uber.org/goleak v1.3.0
 	golang.org/x/net v0.65.0
