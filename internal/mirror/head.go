@@ -13,9 +13,9 @@ import (
 const (
 	// pollInterval bounds how long a commit can go unnoticed when Redis does not announce it.
 	pollInterval = 250 * time.Millisecond
-	// lease is how long a read of the log's head lets a server answer from its caches.
+	// freshFor is how long a read of the log's head lets a server answer from its caches.
 	// So once this long has passed since a commit, every server that can reach SQL shows it.
-	lease = 600 * time.Millisecond
+	freshFor = 600 * time.Millisecond
 	// headTimeout is how long SQL may be silent before it counts as out of reach.
 	headTimeout = 2 * time.Second
 )
@@ -29,7 +29,7 @@ func AwaitServers(ctx context.Context, db *store.Store) {
 		return
 	}
 	select {
-	case <-time.After(lease):
+	case <-time.After(freshFor):
 	case <-ctx.Done():
 	}
 }
@@ -63,7 +63,7 @@ func (m *Mirror) Stale() bool { return m.heads.latest.Load().err != nil }
 
 // requiredPosition returns the position that an answer from a cache must have reached.
 func (m *Mirror) requiredPosition() int64 {
-	if time.Since(m.heads.latest.Load().began) >= lease {
+	if time.Since(m.heads.latest.Load().began) >= freshFor {
 		m.confirmHead()
 	}
 	return m.required.Load()

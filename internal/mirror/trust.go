@@ -25,9 +25,9 @@ func (r *Reader) Write(ctx context.Context, change func(*store.Tx) error) error 
 }
 
 // showWrites waits for a step to take this server's commits to Redis. If that
-// takes a whole lease, every server has by then read the head for itself.
+// takes as long as freshFor, every server has by then read the head for itself.
 func (m *Mirror) showWrites() {
-	ctx, cancel := context.WithTimeout(context.Background(), lease)
+	ctx, cancel := context.WithTimeout(context.Background(), freshFor)
 	defer cancel()
 	err := m.steps.Do(ctx, stepRequest{})
 	if err != nil {
