@@ -104,7 +104,7 @@ func TestAJobThatHasGoneOnForLongEndsLikeAShortOne(t *testing.T) {
 			return s.Store.Write(ctx, change)
 		}
 		later := func() time.Time { return s.Clock.Now().Add(2 * time.Hour) }
-		require.NoError(t, ledger.RunJobs(t.Context(), s.Store, write, later, func([]*feed.Job) {}))
+		require.NoError(t, ledger.RunJobs(t.Context(), s.Store, write, later))
 		awaitJobs(s)
 		asAdmin(s).gets("0 0 0", counts)
 		assert.Zero(t, stored(s, "votes"))
@@ -231,6 +231,21 @@ func TestWhatALeaverWantsDeletedIsOutOfSightBeforeTheJobReachesIt(t *testing.T) 
 		s = finishElsewhere(s)
 		asStranger(s).gets("null null true answer", seen)
 		asAdmin(s).fails(feed.NotFound, `mutation { addChannelMember(channelId: %q, userKey: "alice") { __typename } }`, asAdmin(s).channel("show", true))
+	})
+}
+
+func TestAServerLearnsOfALeaverWhoseJobIsFarDownTheQueue(t *testing.T) {
+	apptest.EachBackend(t, func(_ *testing.T, s *apptest.Server) {
+		s.Import("posts", rows(many, `{"id":"%d","title":"t","authorId":"alice","createdAt":"2026-01-01"}`)...)
+		stall(s, func(tx *store.Tx) {
+			for i := range 100 {
+				tx.Put(&feed.Job{Key: fmt.Sprint(i), Queue: feed.LedgerQueue, Task: "purge", SubjectRef: feed.KindPost.Ref("gone"), DueAt: tx.Now().Add(-time.Minute)})
+			}
+			if user := store.Get[feed.User](tx, "alice"); user != nil {
+				ledger.DeleteUser(tx, user, feed.DeleteContent)
+			}
+		})
+		asStranger(s.Start()).gets("null", `{ post(key: "7") { key } }`)
 	})
 }
 

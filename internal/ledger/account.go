@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"context"
+
 	"zfeed/internal/feed"
 	"zfeed/internal/store"
 )
@@ -19,14 +21,13 @@ func DeleteUser(tx *store.Tx, user *feed.User, content feed.ContentFate) {
 	start(tx, job)
 }
 
-// Leavers returns the users whom some jobs are erasing.
-func Leavers(jobs []*feed.Job) (users []string) {
+// Leavers returns the users whom jobs are erasing.
+func Leavers(ctx context.Context, db *store.Store) (users []string, err error) {
+	jobs, err := db.PrefixedJobs(ctx, string(erase))
 	for _, job := range jobs {
-		if task(job.Task) == erase {
-			users = append(users, job.SubjectRef.Key)
-		}
+		users = append(users, job.SubjectRef.Key)
 	}
-	return users
+	return users, err
 }
 
 // erase takes a deleted user out of one of the records that name them.

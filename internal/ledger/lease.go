@@ -23,9 +23,10 @@ var leaseRef = feed.KindJob.Ref("lease")
 //
 // It is stored as a job that names its holder, and is due when it runs out.
 type lease struct {
-	db        *store.Store
-	holder    string
-	mayBeHeld bool
+	db     *store.Store
+	holder string
+	// canRelease is set if the lease may be held, and SQL was within reach at the last try.
+	canRelease bool
 }
 
 func newLease(db *store.Store) *lease { return &lease{db: db, holder: rand.Text()} }
@@ -40,9 +41,8 @@ func (l *lease) guard(write WriteFunc) WriteFunc {
 			tx.Put(&feed.Job{Key: leaseRef.Key, Queue: feed.LeaseQueue, Details: l.holder, DueAt: tx.Now().Add(leaseTime)})
 			return change(tx)
 		})
-		if l.mayBeHeld = !errors.Is(err, ErrLeased); !l.mayBeHeld {
-			l.db.LeaveCheckpoints(leaseTime)
-		}
+		l.db.LeaveCheckpoints(errors.Is(err, ErrLeased))
+		l.canRelease = err == nil || ctx.Err() != nil || isFault(ctx, err)
 		return err
 	}
 }
@@ -54,7 +54,7 @@ func isRunning(lease *feed.Job, now feed.Time) bool {
 
 // release spares the next process its wait, even if ctx has ended. If that fails, the lease runs out.
 func (l *lease) release(ctx context.Context) {
-	if !l.mayBeHeld {
+	if !l.canRelease {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseTime)

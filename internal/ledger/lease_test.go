@@ -2,8 +2,11 @@ package ledger_test
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -21,13 +24,14 @@ import (
 // A process is one of several that have a database open. Its clock stands still.
 type process struct {
 	*store.Store
-	now atomic.Int64
+	path string
+	now  atomic.Int64
 }
 
 func (p *process) clock() time.Time { return time.Unix(p.now.Load(), 0) }
 
 func (p *process) runJobs(ctx context.Context, write ledger.WriteFunc) error {
-	return ledger.RunJobs(ctx, p.Store, write, p.clock, func([]*feed.Job) {})
+	return ledger.RunJobs(ctx, p.Store, write, p.clock)
 }
 
 func (p *process) jobs(t *testing.T, queue feed.Queue) []*feed.Job {
@@ -71,7 +75,7 @@ func withLongJob(t *testing.T, test func(t *testing.T, first, second *process)) 
 			var first, second process
 			for _, p := range []*process{&first, &second} {
 				var err error
-				options.Now = p.clock
+				options.Now, p.path = p.clock, options.Path
 				p.Store, err = store.Open(t.Context(), options)
 				require.NoError(t, err)
 				defer p.Close()
@@ -111,6 +115,48 @@ func TestOneProcessAtATimeDoesTheJobs(t *testing.T) {
 	})
 }
 
+func TestEachStepRenewsTheLease(t *testing.T) {
+	withLongJob(t, func(t *testing.T, first, second *process) {
+		steps := 0
+		require.NoError(t, first.runJobs(t.Context(), func(ctx context.Context, change func(*store.Tx) error) error {
+			if steps > 0 {
+				first.now.Add(4)
+				second.now.Add(4)
+				require.ErrorIs(t, second.runJobs(ctx, second.Write), ledger.ErrLeased)
+			}
+			steps++
+			return first.Write(ctx, change)
+		}))
+		assert.Greater(t, steps, 2)
+	})
+}
+
+func TestCheckpointsAreLeftToTheHolderUntilTheJobsAreDone(t *testing.T) {
+	withLongJob(t, func(t *testing.T, first, second *process) {
+		resume := first.stallInJob(t.Context())
+		require.ErrorIs(t, second.runJobs(t.Context(), second.Write), ledger.ErrLeased)
+		require.NoError(t, resume())
+		if second.path == "" {
+			return
+		}
+		walAfter := func(megabytes int) int64 {
+			for range megabytes / 10 {
+				require.NoError(t, second.Write(t.Context(), func(tx *store.Tx) error {
+					tx.Put(&feed.Metadata{Key: rand.Text(), Object: feed.JSON(strings.Repeat("1", 10<<20))})
+					return nil
+				}))
+				require.NoError(t, second.NewPacer().Pause(t.Context()))
+			}
+			info, err := os.Stat(second.path + "-wal")
+			require.NoError(t, err)
+			return info.Size() >> 20
+		}
+		assert.Greater(t, walAfter(70), int64(64))
+		require.NoError(t, second.runJobs(t.Context(), second.Write))
+		assert.LessOrEqual(t, walAfter(20), int64(64))
+	})
+}
+
 func TestAProcessThatStallsLosesTheJobsToAnother(t *testing.T) {
 	withLongJob(t, func(t *testing.T, first, second *process) {
 		resumeFirst := first.stallInJob(t.Context())
@@ -147,8 +193,13 @@ func TestAClockThatIsFarAheadDoesNotHoldUpTheJobs(t *testing.T) {
 func TestACommandWaitsForTheJobsThatAServerIsDoing(t *testing.T) {
 	withLongJob(t, func(t *testing.T, server, command *process) {
 		turnedAway := make(chan struct{})
-		tried := sync.OnceFunc(func() { close(turnedAway) })
-		command.OnCommit(func(feed.Mark, []*feed.Commit) { tried() })
+		var firstTry sync.Once
+		command.OnCommit(func(_ feed.Mark, commits []*feed.Commit) {
+			firstTry.Do(func() {
+				assert.Empty(t, commits)
+				close(turnedAway)
+			})
+		})
 		resume := server.stallInJob(t.Context())
 		var running sync.WaitGroup
 		defer running.Wait()

@@ -74,8 +74,8 @@ func step(ctx context.Context, write WriteFunc, now feed.Time) (jobsRemain bool,
 }
 
 // RunJobs does the stored jobs until none is due. It stops at one that fails, which is tried again later,
-// and with ErrLeased if another process is doing them. Before each step, see is given the head of the queue.
-func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func() time.Time, see func([]*feed.Job)) error {
+// and with ErrLeased if another process is doing them.
+func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func() time.Time) error {
 	pacer, lease := db.NewPacer(), newLease(db)
 	defer pacer.End(ctx)
 	defer lease.release(ctx)
@@ -84,8 +84,8 @@ func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func()
 	for {
 		now := feed.TimeOf(clock())
 		jobs, err := db.Jobs(ctx, feed.LedgerQueue, jobsPerStep)
-		see(jobs)
-		if jobs = due(jobs, now); err != nil || len(jobs) == 0 {
+		if err != nil || len(due(jobs, now)) == 0 {
+			db.LeaveCheckpoints(false)
 			return err
 		}
 		_, err = step(ctx, paced, now)
@@ -135,7 +135,7 @@ func stepAlone(ctx context.Context, write WriteFunc, now feed.Time) error {
 // or waits while another process does.
 func FinishJobs(ctx context.Context, db *store.Store) error {
 	for {
-		err := RunJobs(ctx, db, db.Write, func() time.Time { return time.Now().AddDate(100, 0, 0) }, func([]*feed.Job) {})
+		err := RunJobs(ctx, db, db.Write, func() time.Time { return time.Now().AddDate(100, 0, 0) })
 		if !errors.Is(err, ErrLeased) {
 			return err
 		}

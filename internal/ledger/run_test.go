@@ -34,7 +34,7 @@ func TestAFailureIsNotBlamedOnTheLongJobBeforeIt(t *testing.T) {
 		}
 		return db.Write(ctx, change)
 	}
-	require.ErrorContains(t, ledger.RunJobs(t.Context(), db, write, clock, func([]*feed.Job) {}), `the job "unknown"`)
+	require.ErrorContains(t, ledger.RunJobs(t.Context(), db, write, clock), `the job "unknown"`)
 
 	jobs, err := db.Jobs(t.Context(), feed.LedgerQueue, 10)
 	require.NoError(t, err)

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// leaverMemory outlasts the time between two turns of one job.
+// leaverMemory outlasts the time that the caches take to show a job's last step.
 const leaverMemory = time.Minute
 
 // leavers are the deleted users whose posts and comments a job may still be deleting.

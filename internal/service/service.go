@@ -59,9 +59,13 @@ func New(ctx context.Context, m *mirror.Mirror, options Options) (*Service, erro
 	if err := s.readSettings(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.readLeavers(ctx); err != nil {
+		return nil, err
+	}
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.every(ctx, time.Minute, s.Sweep)
 	s.every(ctx, time.Second, s.readSettings)
+	s.every(ctx, time.Second, s.readLeavers)
 	s.every(ctx, time.Second, s.flushOnline)
 	if options.WriteBehindViews {
 		s.every(ctx, time.Second, s.FlushViews)

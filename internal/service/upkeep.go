@@ -47,15 +47,25 @@ func (s *Service) readSettings(ctx context.Context) error {
 	return err
 }
 
+func (s *Service) readLeavers(ctx context.Context) error {
+	store, err := s.mirror.Store()
+	if err != nil {
+		return err
+	}
+	users, err := ledger.Leavers(ctx, store)
+	if err == nil {
+		s.leavers.note(users...)
+	}
+	return err
+}
+
 // runJobs does this server's jobs as they come, and looks each second for those that others have left.
 func (s *Service) runJobs(ctx context.Context) {
 	for ticks := time.Tick(time.Second); ; {
 		store, err := s.mirror.Store()
 		if err == nil {
 			reader := s.mirror.Reader()
-			s.logFailure(ctx, ledger.RunJobs(ctx, store, reader.Write, s.options.Now, func(jobs []*feed.Job) {
-				s.leavers.note(ledger.Leavers(jobs)...)
-			}))
+			s.logFailure(ctx, ledger.RunJobs(ctx, store, reader.Write, s.options.Now))
 		}
 		select {
 		case <-ticks:

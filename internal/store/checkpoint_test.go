@@ -83,22 +83,13 @@ func TestTheWriteAheadLogIsShortAgainAfterLongWorkIsCancelled(t *testing.T) {
 	assert.LessOrEqual(t, s.megabytes(), int64(64))
 }
 
-func TestCheckpointsAreLeftToAnotherProcessOnlyForAWhile(t *testing.T) {
-	t.Parallel()
-	now := time.Now()
-	options := store.Options{Path: filepath.Join(t.TempDir(), "zfeed.db"), Now: func() time.Time { return now }}
-	s := &walSite{Store: open(t, options), t: t, options: options}
-	s.LeaveCheckpoints(time.Second)
+func TestCheckpointsAreLeftToAnotherProcessOnlyUpToALimit(t *testing.T) {
+	s := openWALSite(t)
+	s.LeaveCheckpoints(true)
+	s.log(360, s.NewPacer())
+	assert.GreaterOrEqual(t, s.megabytes(), int64(360))
 	s.log(80, s.NewPacer())
-	assert.GreaterOrEqual(t, s.megabytes(), int64(80))
-
-	s.LeaveCheckpoints(0)
-	s.log(30, s.NewPacer())
-	assert.LessOrEqual(t, s.megabytes(), int64(64))
-
-	s.LeaveCheckpoints(time.Second)
-	s.log(440, s.NewPacer())
-	assert.Less(t, s.megabytes(), int64(420), "the other process made none")
+	assert.Less(t, s.megabytes(), int64(360))
 }
 
 func TestWhatOrdinaryWritesLoggedDuringALongReadIsCheckpointedAfterIt(t *testing.T) {

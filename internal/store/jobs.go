@@ -13,12 +13,19 @@ import (
 
 // Jobs returns up to limit jobs of a queue, those due soonest first, whether or not they are due yet.
 func (s *Store) Jobs(ctx context.Context, queue feed.Queue, limit int) ([]*feed.Job, error) {
-	return s.jobs(ctx, s.readers, queue, limit)
+	return s.jobs(ctx, s.readers, headOfQueue, string(queue), limit)
+}
+
+const headOfQueue = `t.queue = $1 ORDER BY t.due_at, t.key LIMIT $2`
+
+// PrefixedJobs returns the jobs whose compound keys have a first part, wherever they stand in their queue.
+func (s *Store) PrefixedJobs(ctx context.Context, first string) ([]*feed.Job, error) {
+	return s.jobs(ctx, s.readers, `t.key > $1 AND t.key < $2`, first, first+" ") // as in Prefixed
 }
 
 // Jobs returns all the jobs of a queue.
 func (s *Snapshot) Jobs(queue feed.Queue) ([]*feed.Job, error) {
-	return s.store.jobs(s.ctx, s.sql, queue, math.MaxInt32)
+	return s.store.jobs(s.ctx, s.sql, headOfQueue, string(queue), math.MaxInt32)
 }
 
 // Queue is Store.Jobs within a write. It sees earlier writes, and reads the jobs for Get to find.
@@ -34,9 +41,9 @@ func (tx *Tx) Queue(queue feed.Queue, limit int) []*feed.Job {
 	return jobs
 }
 
-func (s *Store) jobs(ctx context.Context, q querier, queue feed.Queue, limit int) (jobs []*feed.Job, err error) {
-	query := `SELECT ` + tables[feed.KindJob].selected + ` FROM jobs t WHERE t.queue = $1 ORDER BY t.due_at, t.key LIMIT $2`
-	err = s.eachRecord(ctx, q, feed.KindJob, query, []any{string(queue), limit}, func(record feed.Record) error {
+func (s *Store) jobs(ctx context.Context, q querier, where string, args ...any) (jobs []*feed.Job, err error) {
+	query := `SELECT ` + tables[feed.KindJob].selected + ` FROM jobs t WHERE ` + where
+	err = s.eachRecord(ctx, q, feed.KindJob, query, args, func(record feed.Record) error {
 		jobs = append(jobs, record.(*feed.Job))
 		return nil
 	})

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"zfeed/internal/budget"
-	"zfeed/internal/feed"
 )
 
 const (
@@ -35,8 +34,8 @@ type checkpointer struct {
 	db      *sql.DB
 	walPath string
 	tuning  atomic.Pointer[tuning]
-	// leftUntil is when checkpoints stop being left to another process, as a feed.Time.
-	leftUntil atomic.Int64
+	// isLeft is set while checkpoints are left to another process.
+	isLeft atomic.Bool
 	// costlyReads has a share for each statement of a costly operation. A checkpoint takes all of it to make a gap between them.
 	costlyReads *semaphore.Weighted
 
@@ -117,17 +116,17 @@ func (c *checkpointer) catchUp(ctx context.Context) {
 
 // duePages is the log's length at which this Store makes a checkpoint.
 func (c *checkpointer) duePages() int64 {
-	if feed.TimeOf(c.store.now()) < feed.Time(c.leftUntil.Load()) {
+	if c.isLeft.Load() {
 		return 2 * longWork.walPages // the other process has failed, perhaps for want of a gap in this one's reads
 	}
 	return c.tuning.Load().walPages
 }
 
-// LeaveCheckpoints leaves SQLite's checkpoints, for a while, to another process that is doing long work. This Store cannot stop
-// that one's writes, so it would hold up its own while it waited for a gap, and they would then wait for another.
-func (s *Store) LeaveCheckpoints(length time.Duration) {
+// LeaveCheckpoints says whether another process is doing long work, and so is to make SQLite's checkpoints. This Store cannot stop
+// that one's writes, so it would hold up its own while it waited for a gap, and they would then wait for the next.
+func (s *Store) LeaveCheckpoints(isLeft bool) {
 	if s.checkpointer != nil {
-		s.checkpointer.leftUntil.Store(int64(feed.TimeOf(s.now()).Add(length)))
+		s.checkpointer.isLeft.Store(isLeft)
 	}
 }
 
