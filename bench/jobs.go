@@ -3,14 +3,10 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
-	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"zfeed/internal/feed"
 )
@@ -20,8 +16,6 @@ const (
 	maxWait = time.Second
 	// maxJobGrowth is how many times the CPU of a tenth of a job the whole may take.
 	maxJobGrowth = 12
-	// probePause is the time between the writes and reads of the client that is kept waiting.
-	probePause = 50 * time.Millisecond
 )
 
 // A jobRun is what one large action cost, from its request until its jobs were finished.
@@ -125,43 +119,10 @@ func (z *site) runBeside(action func() error) (r jobRun) {
 		time.Sleep(5 * probePause)
 	}
 	r.total, r.cpu = time.Since(began), z.cpu()-cpu
+	time.Sleep(r.total / 10) // for the last checkpoint
 	for _, p := range probes {
 		check(p.stop())
 		r.longestWrite, r.longestRead = max(r.longestWrite, p.longestWrite), max(r.longestRead, p.longestRead)
 	}
 	return r
-}
-
-// A probe is a client that writes and reads by turns. Its results may be read once it has stopped.
-type probe struct {
-	longestWrite, longestRead time.Duration
-
-	isStopping atomic.Bool
-	running    errgroup.Group
-}
-
-func (z *site) startProbe() *probe {
-	p, client := &probe{}, z.dial()
-	page := operation("", "{ posts(order: HOT) { nodes { title author { name } } } }", nil, 0)
-	check(client.do(page))
-	timed := func(req request, longest *time.Duration) error {
-		sent := time.Now()
-		err := client.do(req)
-		*longest = max(*longest, time.Since(sent))
-		return err
-	}
-	p.running.Go(func() (err error) {
-		defer client.Close()
-		for err == nil && !p.isStopping.Load() {
-			err = errors.Join(timed(z.vote(0), &p.longestWrite), timed(page, &p.longestRead))
-			time.Sleep(probePause)
-		}
-		return err
-	})
-	return p
-}
-
-func (p *probe) stop() error {
-	p.isStopping.Store(true)
-	return p.running.Wait()
 }

@@ -86,6 +86,9 @@ func run(args []string, out, progress io.Writer) error {
 			if slices.Contains(b.sections, "jobs") {
 				b.onSite("jobs", setup, slices.Min(b.sizes), b.jobs)
 			}
+			if slices.Contains(b.sections, "memory") {
+				b.onSite("memory", setup, slices.Min(b.sizes), b.memory)
+			}
 			if slices.Contains(b.sections, "watch") {
 				b.onSite("watch", setup, slices.Min(b.sizes), b.watch)
 			}
@@ -114,11 +117,11 @@ func (b *bench) parse(args []string) error {
 		return nil
 	})
 	choices(flags, &b.setups, "setups", "postgres is PostgreSQL with Redis", embedded, postgres)
-	choices(flags, &b.sections, "sections", "home runs at the largest size, as do ranking and cluster on postgres; jobs, watch and live at the smallest",
-		"features", "finding", "home", "ranking", "cluster", "jobs", "watch", "live")
+	choices(flags, &b.sections, "sections", "home runs at the largest size, as do ranking and cluster on postgres; jobs, memory, watch and live at the smallest",
+		"features", "finding", "home", "ranking", "cluster", "jobs", "memory", "watch", "live")
 	rows := flags.String("rows", "", "`regexp` of the rows of features and finding to measure, beside page")
 	seconds := flags.Float64("seconds", 1.5, "time for which a row is measured")
-	flags.IntVar(&b.subscribers, "subscribers", 5000, "WebSockets in the live section, and at most that many in home")
+	flags.IntVar(&b.subscribers, "subscribers", 5000, "WebSockets in the live and memory sections, and at most that many in home")
 	flags.Uint64Var(&b.seed, "seed", 1, "seed of the data and the requests")
 	flags.StringVar(&b.binary, "binary", "", "`path` of a built zfeed (default: build one)")
 	flags.StringVar(&b.keep, "keep", "", "`folder` in which imported data is kept for later runs; empty it when the storage format changes")
