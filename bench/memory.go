@@ -47,7 +47,7 @@ func (b *bench) memory(z *site) {
 	}
 
 	b.printf("\n### Memory: %s\n\n", z.title())
-	b.printf("| Load | Answered | Refused | Longest ordinary page, ms | Peak resident memory, MiB | Under 1 GiB |\n|---|--:|--:|--:|--:|---|\n")
+	b.printf("| Load | Answered | Refused | Longest other write, ms | Longest read, ms | Peak resident memory, MiB | Under 1 GiB |\n|---|--:|--:|--:|--:|--:|---|\n")
 	report := func(name string, sockets int, floods ...flood) {
 		z.start()
 		z.connect(z.scope, sockets, "", nil)
@@ -55,12 +55,14 @@ func (b *bench) memory(z *site) {
 		answered, refused := z.flood(floods)
 		check(ordinary.stop())
 		peak := z.status().VmHWM
-		b.printf("| %s | %d | %d | %.0f | %d | %s |\n", name, answered, refused, milliseconds(ordinary.longestRead), peak>>20, verdict(peak < memoryCap))
+		b.printf("| %s | %d | %d | %.0f | %.0f | %d | %s |\n", name, answered, refused,
+			milliseconds(ordinary.longestWrite), milliseconds(ordinary.longestRead), peak>>20, verdict(peak < memoryCap))
 	}
 	report("32 clients alias `content` 1,000 times on 100 posts", 0, aliased)
 	report("8 clients ask for 600 long posts", 0, byID(8, 600))
+	report("200 clients ask for 600 long posts", 0, byID(200, 600))
 	report("200 clients ask for 50 long posts", 0, byID(200, 50))
-	report(fmt.Sprintf("All of those, and %s open WebSockets", grouped(b.subscribers)), b.subscribers, aliased, byID(8, 600), byID(200, 50))
+	report(fmt.Sprintf("All of those, and %s open WebSockets", grouped(b.subscribers)), b.subscribers, aliased, byID(200, 600), byID(200, 50))
 }
 
 // flood runs floods together for ten times the length of a row, and counts the replies with and without errors.

@@ -17,6 +17,8 @@ type KindTraits struct {
 	Cached bool
 	// Optional is set where most keys that are read have no row. Readers get Blank instead, which can be cached.
 	Optional bool
+	// LongText is about the most text that a record has under the default limits, where that is much.
+	LongText int
 
 	blank func() Record
 	// blanks allocates several at once.
@@ -32,12 +34,12 @@ var (
 
 	KindTag        = declare[Tag]('A', KindTraits{Noun: "tag", Node: "Tag", Table: "tags", Cached: true})
 	KindPost       = declare[Post]('P', KindTraits{Noun: "post", Node: "Post", Table: "posts", Cached: true})
-	KindContent    = declare[Content]('T', KindTraits{Noun: "content", Table: "post_contents", Cached: true})
+	KindContent    = declare[Content]('T', KindTraits{Noun: "content", Table: "post_contents", Cached: true, LongText: 100_000})
 	KindVideo      = declare[Video]('V', KindTraits{Noun: "video", Node: "Video", Table: "videos", Cached: true})
 	KindDiscussion = declare[Discussion]('D', KindTraits{Noun: "discussion", Node: "Discussion", Table: "discussions", Cached: true})
-	KindComment    = declare[Comment]('C', KindTraits{Noun: "comment", Node: "Comment", Table: "comments", Cached: true})
+	KindComment    = declare[Comment]('C', KindTraits{Noun: "comment", Node: "Comment", Table: "comments", Cached: true, LongText: 30_000})
 	KindProduct    = declare[Product]('G', KindTraits{Noun: "product", Node: "Product", Table: "products", Cached: true})
-	KindMetadata   = declare[Metadata]('X', KindTraits{Noun: "metadata", Table: "metadata", Cached: true})
+	KindMetadata   = declare[Metadata]('X', KindTraits{Noun: "metadata", Table: "metadata", Cached: true, LongText: 8000})
 
 	KindVote         = declare[Vote]('B', KindTraits{Noun: "vote", Table: "votes"})
 	KindFollow       = declare[Follow]('F', KindTraits{Noun: "follow", Table: "follows"})

@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
+	"golang.org/x/sync/semaphore"
 )
 
 // Every statement of a server walks an index. Left to its statistics, the
@@ -52,6 +53,7 @@ func (s *Store) connectPostgres(ctx context.Context, url string) error {
 	}
 	settings := `SET search_path = ` + pgx.Identifier{schema}.Sanitize() + `;` + indexPlans
 	s.readers = s.postgresPool(reading, max(2, int(parsed.MaxConns)), settings)
+	s.bulkyReads = semaphore.NewWeighted(max(1, int64(parsed.MaxConns)/4))
 	s.logReaders = s.postgresPool(reading, 2, settings)
 	// A server that freezes in a transaction must not keep the log's lock from the others.
 	s.writer = s.postgresPool(writing, 1, settings+`SET idle_in_transaction_session_timeout = '10s'`, stdlib.OptionResetSession(s.leaveIfRefused))

@@ -1,14 +1,18 @@
 package store_test
 
 import (
+	"context"
 	"crypto/rand"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zfeed/internal/feed"
 	"zfeed/internal/store"
 	"zfeed/internal/testenv"
 )
@@ -124,4 +128,31 @@ func TestPgBouncerWorksBySessionAndIsRefusedByTransaction(t *testing.T) {
 	require.NoError(t, open(t, inSchema(bySession, "zfeed")).Write(t.Context(), put("pen", 2)))
 	keys, _ := ranking(t, open(t, direct), 0)
 	assert.Equal(t, []string{"pen", "mug"}, keys)
+}
+
+func TestReadsThatMayBeBulkyLeaveConnectionsForOrdinaryOnes(t *testing.T) {
+	t.Parallel()
+	s := open(t, store.Options{URL: testenv.PostgresURL(t) + "&pool_max_conns=4"})
+	require.NoError(t, s.Write(t.Context(), func(tx *store.Tx) error {
+		tx.Put(&feed.Content{Key: "0"})
+		return nil
+	}))
+	read := func(ctx context.Context, contents int, meanwhile func()) error {
+		refs := make([]feed.Ref, contents)
+		for i := range refs {
+			refs[i] = feed.KindContent.Ref(strconv.Itoa(i))
+		}
+		_, err := s.RecordsWithin(ctx, refs, func(feed.Record) error {
+			meanwhile()
+			return nil
+		})
+		return err
+	}
+	require.NoError(t, read(t.Context(), 100, func() {
+		impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		defer cancel()
+		assert.ErrorIs(t, read(impatient, 100, func() {}), context.DeadlineExceeded)
+		assert.NoError(t, read(t.Context(), 20, func() {}))
+	}))
+	assert.NoError(t, read(t.Context(), 100, func() {}))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"zfeed/internal/budget"
 	"zfeed/internal/feed"
 )
 
@@ -48,7 +49,24 @@ func (s *Store) Records(ctx context.Context, refs []feed.Ref) ([]feed.Record, er
 
 // RecordsWithin is Records for a caller with a limit. It shows count each record as it arrives, and stops at its first error.
 func (s *Store) RecordsWithin(ctx context.Context, refs []feed.Ref, count func(feed.Record) error) ([]feed.Record, error) {
+	if s.bulkyReads != nil && isBulky(refs) && !budget.From(ctx).IsCostly() {
+		if err := s.bulkyReads.Acquire(ctx, 1); err != nil {
+			return nil, s.translate(ctx, err)
+		}
+		defer s.bulkyReads.Release(1)
+	}
 	return s.countedRecords(ctx, brief{s.readers}, refs, count)
+}
+
+// bulkyBytes is more than the records of an ordinary page can come to.
+const bulkyBytes = 4 << 20
+
+func isBulky(refs []feed.Ref) bool {
+	bytes := 0
+	for _, ref := range refs {
+		bytes += ref.Kind.Traits().LongText
+	}
+	return bytes > bulkyBytes
 }
 
 func (s *Store) records(ctx context.Context, q querier, refs []feed.Ref) ([]feed.Record, error) {

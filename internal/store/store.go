@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/pressly/goose/v3"
+	"golang.org/x/sync/semaphore"
 
 	"zfeed/internal/batch"
 	"zfeed/internal/feed"
@@ -42,6 +43,9 @@ type Store struct {
 	file         *databaseFile
 	checkpointer *checkpointer
 	folderLock   *folderLock
+	// Only PostgreSQL has this. It sends all of a result, even to a caller that stops at the first row. So reads that
+	// may prove too large for their operation get only a part of the pool.
+	bulkyReads *semaphore.Weighted
 
 	health *health
 
