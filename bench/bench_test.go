@@ -29,8 +29,9 @@ func TestEveryRowAndSectionCanBeMeasured(t *testing.T) {
 		setup, sections string
 		printed         []string
 	}{
-		{embedded, "features,finding,home,jobs,watch,live", []string{
+		{embedded, "features,finding,home,jobs,memory,watch,live", []string{
 			"| 50 follows, HOT |", "| top of the month |", "| Delete a post with 100 comments and 200 votes |", "| full history |", "| Events missed | 0 |",
+			"ask for 50 long posts |",
 		}},
 		{postgres, "features,ranking,cluster", []string{"| vote on three primaries", "anchor deleted", "frozen, after 250 moves"}},
 	} {

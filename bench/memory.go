@@ -19,15 +19,17 @@ import (
 // memoryCap is what a server with default settings must stay under.
 const memoryCap = 1 << 30
 
-// A flood is clients that each send large requests without a pause.
+// A flood is clients that each send one large request after another.
 type flood struct {
 	clients int
+	name    string
 	body    func(n int) object
 }
 
-// memory floods a server with large requests beside an ordinary client. There is a long post for every 400 of the largest size.
+// memory floods a server with large requests beside an ordinary client. Its counts shrink with the largest size.
 func (b *bench) memory(z *site) {
-	longPosts, content := max(1, slices.Max(b.sizes)/400), strings.Repeat("x", 100_000)
+	scaled := func(atAMillion int) int { return max(1, atAMillion*slices.Max(b.sizes)/1_000_000) }
+	longPosts, content := scaled(2500), strings.Repeat("x", 100_000)
 	z.importRows("posts", longPosts, func(n int) object {
 		return object{"id": fmt.Sprint("long", n), "title": "t", "createdAt": 1_600_000_000, "content": content}
 	})
@@ -35,9 +37,11 @@ func (b *bench) memory(z *site) {
 	for n := range 1000 {
 		fmt.Fprintf(&aliases, "a%d: content ", n)
 	}
-	aliased := flood{32, func(int) object { return object{"query": "{ posts(first: 100) { nodes {" + aliases.String() + "} } }"} }}
+	aliased := flood{scaled(32), "alias `content` 1,000 times on 100 posts", func(int) object {
+		return object{"query": "{ posts(first: 100) { nodes {" + aliases.String() + "} } }"}
+	}}
 	byID := func(clients, posts int) flood {
-		return flood{clients, func(n int) object {
+		return flood{scaled(clients), fmt.Sprintf("ask for %d long posts", posts), func(n int) object {
 			ids := make([]string, posts)
 			for i := range ids {
 				ids[i] = feed.KindPost.Ref(fmt.Sprint("long", (n*posts+i)%longPosts)).GlobalID()
@@ -58,11 +62,11 @@ func (b *bench) memory(z *site) {
 		b.printf("| %s | %d | %d | %.0f | %.0f | %d | %s |\n", name, answered, refused,
 			milliseconds(ordinary.longestWrite), milliseconds(ordinary.longestRead), peak>>20, verdict(peak < memoryCap))
 	}
-	report("32 clients alias `content` 1,000 times on 100 posts", 0, aliased)
-	report("8 clients ask for 600 long posts", 0, byID(8, 600))
-	report("200 clients ask for 600 long posts", 0, byID(200, 600))
-	report("200 clients ask for 50 long posts", 0, byID(200, 50))
-	report(fmt.Sprintf("All of those, and %s open WebSockets", grouped(b.subscribers)), b.subscribers, aliased, byID(200, 600), byID(200, 50))
+	floods := []flood{aliased, byID(8, 600), byID(200, 600), byID(200, 50)}
+	for _, f := range floods {
+		report(fmt.Sprint(f.clients, " clients ", f.name), 0, f)
+	}
+	report(fmt.Sprintf("The first and the last two at once, with %s open WebSockets", grouped(b.subscribers)), b.subscribers, floods[0], floods[2], floods[3])
 }
 
 // flood runs floods together for ten times the length of a row, and counts the replies with and without errors.
