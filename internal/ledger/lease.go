@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"time"
 
@@ -23,22 +22,19 @@ var leaseRef = feed.KindJob.Ref("lease")
 //
 // It is stored as a job that names its holder, and is due when it runs out.
 type lease struct {
-	db     *store.Store
-	holder string
-	// canRelease is set if the lease may be held, and SQL was within reach at the last try.
+	db *store.Store
+	// canRelease is set if the lease may be held, unless SQL has just proved to be out of reach.
 	canRelease bool
 }
-
-func newLease(db *store.Store) *lease { return &lease{db: db, holder: rand.Text()} }
 
 // guard returns a WriteFunc that takes or renews the lease with each change, or fails with ErrLeased.
 func (l *lease) guard(write WriteFunc) WriteFunc {
 	return func(ctx context.Context, change func(*store.Tx) error) error {
 		err := write(ctx, func(tx *store.Tx) error {
-			if stored := store.Get[feed.Job](tx, leaseRef.Key); stored != nil && stored.Details != l.holder && isRunning(stored, tx.Now()) {
+			if stored := store.Get[feed.Job](tx, leaseRef.Key); stored != nil && stored.Details != l.db.Name() && isRunning(stored, tx.Now()) {
 				return ErrLeased
 			}
-			tx.Put(&feed.Job{Key: leaseRef.Key, Queue: feed.LeaseQueue, Details: l.holder, DueAt: tx.Now().Add(leaseTime)})
+			tx.Put(&feed.Job{Key: leaseRef.Key, Queue: feed.LeaseQueue, Details: l.db.Name(), DueAt: tx.Now().Add(leaseTime)})
 			return change(tx)
 		})
 		l.db.LeaveCheckpoints(errors.Is(err, ErrLeased))
@@ -60,7 +56,7 @@ func (l *lease) release(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaseTime)
 	defer cancel()
 	_ = l.db.Write(ctx, func(tx *store.Tx) error {
-		if stored := store.Get[feed.Job](tx, leaseRef.Key); stored != nil && stored.Details == l.holder {
+		if stored := store.Get[feed.Job](tx, leaseRef.Key); stored != nil && stored.Details == l.db.Name() {
 			tx.Delete(leaseRef)
 		}
 		return nil

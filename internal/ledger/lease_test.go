@@ -3,6 +3,7 @@ package ledger_test
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -139,6 +140,7 @@ func TestCheckpointsAreLeftToTheHolderUntilTheJobsAreDone(t *testing.T) {
 		if second.path == "" {
 			return
 		}
+		first.LeaveCheckpoints(true) // or it might see to the log that the second fills
 		walAfter := func(megabytes int) int64 {
 			for range megabytes / 10 {
 				require.NoError(t, second.Write(t.Context(), func(tx *store.Tx) error {
@@ -177,6 +179,17 @@ func TestAProcessThatStopsHandsTheJobsOverAtOnce(t *testing.T) {
 		require.Error(t, resume())
 		require.NotEmpty(t, second.jobs(t, feed.LedgerQueue))
 		require.NoError(t, second.runJobs(t.Context(), second.Write))
+	})
+}
+
+func TestAProcessGoesOnUnderItsOwnLeaseAfterAnOutage(t *testing.T) {
+	withLongJob(t, func(t *testing.T, first, _ *process) {
+		outage := feed.DatabaseDown(errors.New("the commit was not confirmed"))
+		require.ErrorIs(t, first.runJobs(t.Context(), func(ctx context.Context, change func(*store.Tx) error) error {
+			require.NoError(t, first.Write(ctx, change))
+			return outage
+		}), outage)
+		require.NoError(t, first.runJobs(t.Context(), first.Write))
 	})
 }
 

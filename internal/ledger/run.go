@@ -76,7 +76,7 @@ func step(ctx context.Context, write WriteFunc, now feed.Time) (jobsRemain bool,
 // RunJobs does the stored jobs until none is due. It stops at one that fails, which is tried again later,
 // and with ErrLeased if another process is doing them.
 func RunJobs(ctx context.Context, db *store.Store, write WriteFunc, clock func() time.Time) error {
-	pacer, lease := db.NewPacer(), newLease(db)
+	pacer, lease := db.NewPacer(), &lease{db: db}
 	defer pacer.End(ctx)
 	defer lease.release(ctx)
 	write = lease.guard(write)

@@ -5,6 +5,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"embed"
 	"errors"
@@ -44,12 +45,13 @@ type Store struct {
 	checkpointer *checkpointer
 	folderLock   *folderLock
 	// Only PostgreSQL has this. It sends all of a result, even to a caller that stops at the first row. So reads that
-	// may prove too large for their operation get only a part of the pool.
+	// may prove too large get only a part of the pool, unless their operation has a turn.
 	bulkyReads *semaphore.Weighted
 
 	health *health
 
-	id string
+	id   string
+	name string
 	// location is SQL that gives where the database is, once its id has been claimed.
 	location string
 
@@ -62,6 +64,7 @@ type Store struct {
 func Open(ctx context.Context, options Options) (*Store, error) {
 	s := &Store{
 		health:   newHealth(cmp.Or(options.Log, slog.Default())),
+		name:     rand.Text(),
 		now:      options.Now,
 		onCommit: func(feed.Mark, []*feed.Commit) {},
 	}
@@ -108,6 +111,9 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	})
 }
+
+// Name tells this Store from all others that have the database open.
+func (s *Store) Name() string { return s.name }
 
 // OnCommit sets the function that hears of this Store's transactions before
 // their writers do, even of those that changed nothing. Call it before writing.
