@@ -102,6 +102,16 @@ func (c *Claim) IsCostly() bool {
 	return c.hasTurn
 }
 
+// LacksTurn reports whether AwaitTurn would have to get the work a turn.
+func (c *Claim) LacksTurn() bool {
+	if c == nil {
+		return false
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.lacksTurn()
+}
+
 func (c *Claim) lacksTurn() bool { return !c.hasTurn && !c.closed && c.refusal == nil }
 
 func (c *Claim) awaitTurn(ctx context.Context) {

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"zfeed/internal/budget"
 	"zfeed/internal/feed"
 	"zfeed/internal/store"
 	"zfeed/internal/testenv"
@@ -148,11 +148,13 @@ func TestReadsThatMayBeBulkyLeaveConnectionsForOrdinaryOnes(t *testing.T) {
 		})
 		return err
 	}
-	require.NoError(t, read(t.Context(), 100, func() {
-		impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
-		defer cancel()
-		assert.ErrorIs(t, read(impatient, 100, func() {}), context.DeadlineExceeded)
-		assert.NoError(t, read(t.Context(), 20, func() {}))
+	claim := budget.New(64 << 20).Claim(feed.Actor{Key: "ann"})
+	defer claim.Close()
+	ctx := budget.With(t.Context(), claim)
+	require.NoError(t, read(ctx, 100, func() {
+		assert.ErrorIs(t, read(ctx, 100, func() {}), budget.ErrNoTurn)
+		assert.NoError(t, read(ctx, 20, func() {}))
+		assert.NoError(t, claim.AwaitTurn(ctx))
+		assert.NoError(t, read(ctx, 100, func() {}))
 	}))
-	assert.NoError(t, read(t.Context(), 100, func() {}))
 }

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
 	"strings"
+	"time"
 
 	"zfeed/internal/budget"
 	"zfeed/internal/feed"
@@ -48,18 +50,25 @@ func (s *Store) Records(ctx context.Context, refs []feed.Ref) ([]feed.Record, er
 }
 
 // RecordsWithin is Records for a caller with a limit. It shows count each record as it arrives, and stops at its first error.
+// It fails with budget.ErrNoTurn if it may be bulky while many others are.
 func (s *Store) RecordsWithin(ctx context.Context, refs []feed.Ref, count func(feed.Record) error) ([]feed.Record, error) {
-	if s.bulkyReads != nil && isBulky(refs) && !budget.From(ctx).IsCostly() {
-		if err := s.bulkyReads.Acquire(ctx, 1); err != nil {
-			return nil, s.translate(ctx, err)
+	if s.bulkyReads != nil && isBulky(refs) && budget.From(ctx).LacksTurn() {
+		wait, cancel := context.WithTimeout(ctx, bulkyPatience)
+		defer cancel()
+		if !s.bulkyReads.TryAcquire(1) && s.bulkyReads.Acquire(wait, 1) != nil {
+			return nil, cmp.Or(context.Cause(ctx), budget.ErrNoTurn)
 		}
 		defer s.bulkyReads.Release(1)
 	}
 	return s.countedRecords(ctx, brief{s.readers}, refs, count)
 }
 
-// bulkyBytes is more than the records of an ordinary page can come to.
-const bulkyBytes = 4 << 20
+const (
+	// bulkyBytes is more than the records of an ordinary page can come to.
+	bulkyBytes = 4 << 20
+	// bulkyPatience is how long a bulky read waits behind others before it joins the line for a turn, which is fair to each client.
+	bulkyPatience = 100 * time.Millisecond
+)
 
 func isBulky(refs []feed.Ref) bool {
 	bytes := 0
