@@ -34,10 +34,10 @@ var (
 
 	KindTag        = declare[Tag]('A', KindTraits{Noun: "tag", Node: "Tag", Table: "tags", Cached: true})
 	KindPost       = declare[Post]('P', KindTraits{Noun: "post", Node: "Post", Table: "posts", Cached: true})
-	KindContent    = declare[Content]('T', KindTraits{Noun: "content", Table: "post_contents", Cached: true, LongText: 100_000})
+	KindContent    = declare[Content]('T', KindTraits{Noun: "content", Table: "post_contents", Cached: true, LongText: DefaultLimits.Content})
 	KindVideo      = declare[Video]('V', KindTraits{Noun: "video", Node: "Video", Table: "videos", Cached: true})
 	KindDiscussion = declare[Discussion]('D', KindTraits{Noun: "discussion", Node: "Discussion", Table: "discussions", Cached: true})
-	KindComment    = declare[Comment]('C', KindTraits{Noun: "comment", Node: "Comment", Table: "comments", Cached: true, LongText: 30_000})
+	KindComment    = declare[Comment]('C', KindTraits{Noun: "comment", Node: "Comment", Table: "comments", Cached: true, LongText: DefaultLimits.Comment})
 	KindProduct    = declare[Product]('G', KindTraits{Noun: "product", Node: "Product", Table: "products", Cached: true})
 	KindMetadata   = declare[Metadata]('X', KindTraits{Noun: "metadata", Table: "metadata", Cached: true, LongText: 8000})
 
